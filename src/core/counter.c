@@ -1,0 +1,110 @@
+/*
+ * counter.c
+ *		The rules of the three kinds of counter that keep IDs in order.
+ */
+#include "core/counter.h"
+
+/* Sets *position unless the state is stale. */
+OrderedVerdict
+ordered_judge(const OrderedShape *shape, uint64_t state, IdTime now, int64_t max_lead_us,
+			  Position *position)
+{
+	int64_t ahead;
+
+	if (ordered_is_current(shape, state, now, position))
+		return ORDERED_USABLE;
+
+	ahead = (int64_t) position->count;
+	if (ahead < 0)
+		return ORDERED_STALE;
+
+	position->time += ahead / shape->span * shape->tick_us;
+	position->count = (uint64_t) (ahead % shape->span);
+	if (position->time - now > max_lead_us && position->time - now > ORDERED_CARRY_LEAD_US)
+		return ORDERED_TOO_FAR_AHEAD;
+	return ORDERED_USABLE;
+}
+
+/* The state with which the tick that holds "now" begins. */
+uint64_t
+ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random)
+{
+	return (uint64_t) floor_div(now, shape->tick_us) * (uint64_t) shape->span +
+		   (random & shape->seed_mask);
+}
+
+/*
+ * For each tick length, the widest count that leaves room for the tick until
+ * SEQUENCE_END_MS.  A layout with a wider sequence uses only that much of it,
+ * which is still some thousand million IDs a second.
+ */
+static const SequenceShape widest_shapes[] = {{1, 20}, {10, 23}, {1000, 30}};
+
+/* tick_ms must be that of a valid layout. */
+int
+sequence_shape_number(int tick_ms, int sequence_bits)
+{
+	const SequenceShape *widest = widest_shapes;
+	int number = 0;
+
+	for (; widest->tick_ms != tick_ms; widest++)
+		number += widest->bits + 1;
+	return number + (sequence_bits < widest->bits ? sequence_bits : widest->bits);
+}
+
+SequenceShape
+sequence_shape(int number)
+{
+	const SequenceShape *widest = widest_shapes;
+
+	for (; number > widest->bits; widest++)
+		number -= widest->bits + 1;
+	return (SequenceShape){widest->tick_ms, number};
+}
+
+/* Sets *value to what would be issued next. */
+SequenceVerdict
+sequence_judge(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t max_lead_ms,
+			   uint64_t *value)
+{
+	uint64_t tick = (uint64_t) (now_ms / shape.tick_ms);
+
+	*value = state > tick << shape.bits ? state : tick << shape.bits;
+	if (*value >> shape.bits == tick)
+		return SEQUENCE_ISSUE;
+	if (sequence_last_ms(shape, state) - now_ms > max_lead_ms)
+		return SEQUENCE_TOO_FAR_AHEAD;
+	if ((state & LOW_BITS(shape.bits)) != 0)
+		return SEQUENCE_ISSUE;
+	return state >> shape.bits == tick + 1 ? SEQUENCE_WAIT : SEQUENCE_CARRY;
+}
+
+/* The lowest state from which no tick that starts before unix_ms is issued. */
+uint64_t
+sequence_state_from(SequenceShape shape, int64_t unix_ms)
+{
+	return (uint64_t) ((unix_ms + shape.tick_ms - 1) / shape.tick_ms) << shape.bits;
+}
+
+/* The start of the last tick that the state has passed into. */
+int64_t
+sequence_last_ms(SequenceShape shape, uint64_t state)
+{
+	return state == 0 ? 0 : sequence_value_ms(shape, state - 1);
+}
+
+/*
+ * Move to "fresh" if that is in a later millisecond, or else add one.  Returns
+ * false, and changes nothing, if the 80 bits are full.
+ */
+bool
+monotonic_advance(Monotonic *state, const Monotonic *fresh)
+{
+	if (fresh->unix_ms > state->unix_ms)
+		*state = *fresh;
+	else if (state->low == UINT64_MAX && state->high == UINT16_MAX)
+		return false;
+	else if (++state->low == 0)
+		state->high++;
+	return true;
+}

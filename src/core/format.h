@@ -1,0 +1,156 @@
+/*
+ * format.h
+ *		The description of an ID format, and the time arithmetic it drives.
+ *
+ * Every ID is a string of big-endian bytes, and every format keeps its time in
+ * the first eight of them, the "head".  That is why one description, and one
+ * set of functions, can serve them all.
+ */
+#ifndef KSID_FORMAT_H
+#define KSID_FORMAT_H
+
+#include "core/bytes.h"
+#include "core/idtime.h"
+
+#define ID_MAX_WIDTH 20
+#define ID_MAX_FIELDS 3
+
+typedef enum IdFieldType
+{
+	FIELD_INT32,
+	FIELD_INT64,
+	FIELD_MAC,
+	FIELD_BYTES
+} IdFieldType;
+
+/* Only FIELD_BYTES may cross from one 64-bit word into the next. */
+typedef struct IdField
+{
+	const char *name;
+	IdFieldType type;
+	uint8_t start; /* in bits from the most significant */
+	uint8_t bits;
+} IdField;
+
+typedef struct IdFormat
+{
+	const char *name;
+	int width;		  /* in bytes; 8 means a signed integer */
+	int uuid_version; /* 0 if it has no version and variant bits */
+
+	/*
+	 * The time field counts from the epoch in ticks of tick_us microseconds.
+	 * A clock finer than IdTime counts "subticks" times in each.
+	 */
+	IdTime epoch;
+	int32_t tick_us;
+	int32_t subticks;
+	int time_shift;		 /* bits of the head below it, not counting a version */
+	uint64_t last_stamp; /* largest value of the time field */
+
+	/* The other fields; if the first starts at bit 0, they include the time. */
+	int nfields;
+	IdField fields[ID_MAX_FIELDS];
+} IdFormat;
+
+/* formats.c */
+extern const IdFormat ulid_format;
+extern const IdFormat ksuid_format;
+extern const IdFormat uuidv6_format;
+extern const IdFormat uuidv7_format;
+extern const IdFormat uuidv8_format;
+extern const IdFormat simpleflake_format;
+extern const IdFormat flake_format;
+
+/* format.c */
+extern uint64_t format_stamp_of(const IdFormat *format, const uint8_t *id);
+extern bool format_holds(const IdFormat *format, const uint8_t *id);
+extern bool format_time(const IdFormat *format, const uint8_t *id, IdTime *time);
+extern void format_min(const IdFormat *format, IdTime time, uint8_t *id);
+extern void format_max(const IdFormat *format, IdTime time, uint8_t *id);
+extern bool format_lower_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
+extern bool format_upper_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
+extern IdTime format_cut_time(const IdFormat *format, const uint8_t *cut, bool round_up);
+
+#define UUID_VERSION_SHIFT 12
+#define UUID_VARIANT_BYTE 8
+
+static inline bool
+format_is_integer(const IdFormat *format)
+{
+	return format->width == sizeof(int64_t);
+}
+
+/* The RFC 9562 version of a UUID, or 0 if it is of another variant. */
+static inline int
+uuid_version_of(const uint8_t *id)
+{
+	return id[UUID_VARIANT_BYTE] >> 6 == 2 ? id[6] >> 4 : 0;
+}
+
+/* The value of the time field at "time"; false if the format has none. */
+static inline bool
+format_stamp_at(const IdFormat *format, IdTime time, uint64_t *stamp)
+{
+	/* Unsigned, since the span of IdTime does not fit in IdTime. */
+	uint64_t ticks = ((uint64_t) time - (uint64_t) format->epoch) / (uint64_t) format->tick_us;
+
+	/* The first test on ticks keeps the product in the second from wrapping. */
+	*stamp = ticks * (uint64_t) format->subticks;
+	return time >= format->epoch && time <= ID_TIME_LAST && ticks <= format->last_stamp &&
+		   *stamp <= format->last_stamp;
+}
+
+/* A head with this time field, the version, and the low bits of "rest". */
+static inline uint64_t
+format_head(const IdFormat *format, uint64_t stamp, uint64_t rest)
+{
+	uint64_t head = stamp << format->time_shift | (rest & LOW_BITS(format->time_shift));
+
+	/* In a UUID, all of that is 60 bits with the version wedged in. */
+	if (format->uuid_version != 0)
+		head = (head >> UUID_VERSION_SHIFT) << 16 |
+			   (uint64_t) format->uuid_version << UUID_VERSION_SHIFT |
+			   (head & LOW_BITS(UUID_VERSION_SHIFT));
+	return head;
+}
+
+/* Write the head, and the variant if there is one, over "id". */
+static inline void
+format_set_head(const IdFormat *format, uint8_t *id, uint64_t stamp, uint64_t rest)
+{
+	store_be64(id, format_head(format, stamp, rest));
+	if (format->uuid_version != 0)
+		id[UUID_VARIANT_BYTE] = (id[UUID_VARIANT_BYTE] & 0x3F) | 0x80;
+}
+
+static inline size_t
+field_word_offset(const IdField *field)
+{
+	return field->start / 64 * sizeof(uint64_t);
+}
+
+/* Bits below the field in its word. */
+static inline int
+field_shift(const IdField *field)
+{
+	return (128 - field->start % 64 - field->bits) % 64;
+}
+
+static inline uint64_t
+field_get(const IdField *field, const uint8_t *id)
+{
+	return load_be64(id + field_word_offset(field)) >> field_shift(field) & LOW_BITS(field->bits);
+}
+
+/* The value must fit. */
+static inline void
+field_set(const IdField *field, uint8_t *id, uint64_t value)
+{
+	uint8_t *word = id + field_word_offset(field);
+	int shift = field_shift(field);
+
+	store_be64(word, (load_be64(word) & ~(LOW_BITS(field->bits) << shift)) | value << shift);
+}
+
+#endif /* KSID_FORMAT_H */
