@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# Print the install script, expanded from the fragments in sql/parts.
+set -euo pipefail
+cd "$(dirname "$0")/../sql/parts"
+
+layout="layout snowflake_layout DEFAULT 'twitter'"
+epoch="epoch timestamptz DEFAULT '2000-01-01 05:00+00'"
+
+# expand FRAGMENT [NAME=VALUE ...]: print it with each @NAME@ replaced.
+expand() {
+	local fragment=$1 pair edits=()
+	shift
+	for pair in "$@" "LAYOUT=$layout" "EPOCH=$epoch" \
+		'PURE=IMMUTABLE STRICT PARALLEL SAFE' 'GENERATOR=VOLATILE STRICT PARALLEL SAFE'; do
+		edits+=(-e "s|@${pair%%=*}@|${pair#*=}|g")
+	done
+	sed "${edits[@]}" "$fragment.sql.in"
+	echo
+}
+
+# operators LEFT RIGHT WIDTH: the six comparisons; private ones if the types differ.
+operators() {
+	local left=$1 right=$2 width=$3 test op commutator negator estimator comment
+	while read -r test op commutator negator estimator comment; do
+		local function=${left}_$test restrict=pg_catalog.${estimator}sel mark='' support='' flags=''
+		if [ "$left" != "$right" ]; then
+			function+=_$right mark='~' comment="internal: $op across ulid and uuid"
+			[ "$test" != eq ] || support=' SUPPORT ksid_mixed_eq_support'
+		elif [[ $estimator == scalar* ]]; then
+			restrict=ksid_range_selectivity
+		fi
+		[ "$test" != eq ] || flags=', HASHES, MERGES'
+
+		expand operator "LEFT=$left" "RIGHT=$right" "WIDTH=$width" "TEST=$test" \
+			"FUNCTION=$function" "SUPPORT=$support" "OP=$mark$op$mark" \
+			"COMMUTATOR=$mark$commutator$mark" "NEGATOR=$mark$negator$mark" \
+			"RESTRICT=$restrict" "JOIN=pg_catalog.${estimator}joinsel" "FLAGS=$flags" \
+			"COMMENT=$comment"
+	done <<-END
+		eq =  =  <> eq       Equal.
+		ne <> <> =  neq      Not equal.
+		lt <  >  >= scalarlt Less than, bytewise: older.
+		le <= >= >  scalarle Less than or equal.
+		ge >= <= <  scalarge Greater than or equal.
+		gt >  <  <= scalargt Greater than, bytewise: newer.
+	END
+}
+
+# time_functions FORMAT TYPE [OPTION OPTION_TYPE]
+time_functions() {
+	expand time "F=$1" "TYPE=$2" "OPTION=${3:+, $3}" "OPTION_TYPE=${4:+, $4}"
+}
+
+# id_type TYPE WIDTH COMMENT
+id_type() {
+	expand type "TYPE=$1" "SYMBOL=$1" "WIDTH=$2" "SEND=send$2" "COMMENT=$3"
+	operators "$1" "$1" "$2"
+	time_functions "$1" "$1"
+	expand id-type "TYPE=$1" "WIDTH=$2"
+	expand "$1"
+}
+
+expand header
+expand planner
+
+id_type ulid 16 'A ULID: 16 bytes, written as 26 digits of Crockford base 32. Also reads a UUID.'
+id_type ksuid 20 'A KSUID: 20 bytes, written as 27 digits of base 62.'
+id_type flake 16 'A Boundary Flake: 16 bytes, written as 1 to 22 digits of base 62.'
+
+operators ulid uuid 16
+operators uuid ulid 16
+expand ulid-uuid
+expand ulid-uuid-order FAMILY=ulid_ops METHOD=btree
+expand ulid-uuid-order FAMILY=ulid_minmax_ops METHOD=brin
+expand ulid-uuid-order FAMILY=ulid_minmax_multi_ops METHOD=brin
+
+for version in 6 7 8; do
+	time_functions "uuidv$version" uuid
+done
+expand uuid
+
+expand type TYPE=snowflake_layout SYMBOL=layout WIDTH=14 SEND=layout_send \
+	'COMMENT=The epoch, tick and fields of a Snowflake: a preset, a preset with an epoch, or a list of fields.'
+time_functions snowflake bigint "$layout" snowflake_layout
+expand snowflake
+
+time_functions simpleflake bigint "$epoch" timestamptz
+expand simpleflake
+
+expand mark
+expand tools | sed '$d'

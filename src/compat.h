@@ -1,0 +1,86 @@
+/*
+ * compat.h
+ *		The differences between the supported server versions.
+ *
+ * Older servers are given the newest spelling.  The catalog is the same on all
+ * of them, since pg_upgrade would carry any difference over for good.
+ */
+#ifndef KSID_COMPAT_H
+#define KSID_COMPAT_H
+
+#if PG_VERSION_NUM < 140000
+#error "ksid needs PostgreSQL 14 or later"
+#endif
+
+#if PG_VERSION_NUM < 150000
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/tuplestore.h"
+
+#define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
+
+static inline int
+ssup_datum_unsigned_cmp(Datum x, Datum y, struct SortSupportData *ssup)
+{
+	return (x > y) - (x < y);
+}
+
+#define MAT_SRF_USE_EXPECTED_DESC 0x01
+
+static inline void
+InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
+{
+	ReturnSetInfo *set = (ReturnSetInfo *) fcinfo->resultinfo;
+	MemoryContext caller;
+
+	if (set == NULL || !IsA(set, ReturnSetInfo) || !(set->allowedModes & SFRM_Materialize) ||
+		set->expectedDesc == NULL)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("set-valued function called in context that cannot accept a set"));
+
+	caller = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);
+	if (flags & MAT_SRF_USE_EXPECTED_DESC)
+		set->setDesc = CreateTupleDescCopy(set->expectedDesc);
+	else if (get_call_result_type(fcinfo, NULL, &set->setDesc) != TYPEFUNC_COMPOSITE)
+		elog(ERROR, "return type must be a row type");
+	set->setResult =
+		tuplestore_begin_heap((set->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
+	set->returnMode = SFRM_Materialize;
+	MemoryContextSwitchTo(caller);
+}
+#endif
+
+#if PG_VERSION_NUM < 160000
+/* Without soft errors, every input error is raised. */
+#define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
+
+#define relation_ownercheck(relid, role) pg_class_ownercheck(relid, role)
+#define function_aclcheck(function, role, mode) pg_proc_aclcheck(function, role, mode)
+
+/* Walkers are declared without a prototype, which C23 reads as taking nothing. */
+#define AS_WALKER(function) ((bool (*)())(pg_funcptr_t) (function))
+
+extern void _PG_init(void);
+#else
+#include "varatt.h"
+
+#define AS_WALKER(function) (function)
+#define relation_ownercheck(relid, role) object_ownercheck(RelationRelationId, relid, role)
+#define function_aclcheck(function, role, mode) \
+	object_aclcheck(ProcedureRelationId, function, role, mode)
+#endif
+
+#if PG_VERSION_NUM < 170000
+#define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost, NULL)
+#else
+#define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost)
+#define HAVE_NAMED_DSM_SEGMENTS
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define KSID_MODULE_MAGIC PG_MODULE_MAGIC
+#else
+#define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
+#endif
+
+#endif /* KSID_COMPAT_H */

@@ -1,0 +1,57 @@
+/*
+ * flake.c
+ *		Boundary's Flake: 64 bits of Unix milliseconds, a worker and a sequence.
+ */
+#include "postgres.h"
+
+#include "formats/parts.h"
+#include "generator/sequence.h"
+#include "generator/worker.h"
+#include "settings.h"
+#include "types/io.h"
+
+#define WORKER_FIELD (&flake_format.fields[0])
+#define SEQUENCE_FIELD (&flake_format.fields[1])
+
+SQL_FUNCTION(ksid_flake_in, id_input(fcinfo, &flake_text));
+SQL_FUNCTION(ksid_flake_out, id_output(fcinfo, &flake_text));
+SQL_FUNCTION(ksid_flake_recv, fixed_receive(fcinfo, flake_format.name, flake_format.width));
+SQL_FUNCTION(ksid_flake_from_text, id_from_text(fcinfo, &flake_text));
+SQL_FUNCTION(ksid_flake_from_bytea,
+			 fixed_from_bytea(fcinfo, flake_format.name, flake_format.width));
+
+SQL_FUNCTION(ksid_flake_timestamp, id_timestamp(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_min, id_min(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_max, id_max(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_lower_bound, id_lower_bound(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_upper_bound, id_upper_bound(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_parts, id_parts(fcinfo, &flake_kind));
+SQL_FUNCTION(ksid_flake_from_parts, id_from_parts(fcinfo, &flake_kind));
+
+const IdKind flake_kind = {
+	.name = "flake",
+	.format = &flake_format,
+	.input = ksid_flake_in,
+	.timestamp = ksid_flake_timestamp,
+	.lower_bound = ksid_flake_lower_bound,
+	.upper_bound = ksid_flake_upper_bound,
+};
+
+PG_FUNCTION_INFO_V1(ksid_flake_generate);
+Datum
+ksid_flake_generate(PG_FUNCTION_ARGS)
+{
+	static Lease lease;
+	int64 worker = flake_worker_id();
+	uint8 *id = palloc(flake_format.width);
+
+	if (worker == WORKER_ID_UNSET)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("ksid.flake_worker_id is not set, and no network interface has a MAC address"),
+			errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
+
+	sequence_next(&flake_format, SEQUENCE_FIELD, &lease, fcinfo->flinfo->fn_oid, id);
+	field_set(WORKER_FIELD, id, (uint64) worker);
+	PG_RETURN_POINTER(id);
+}

@@ -1,0 +1,100 @@
+/*
+ * uuidv6.c
+ *		UUID version 6 (RFC 9562): version 1 with its time in order.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/uuid.h"
+
+#include "formats/parts.h"
+#include "formats/random_id.h"
+#include "generator/ordered.h"
+
+/* A random node is marked as multicast, which no network card's is. */
+#define NODE_BYTE 10
+#define MULTICAST 0x01
+
+SQL_FUNCTION(ksid_uuidv6_timestamp, id_timestamp(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_min, id_min(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_max, id_max(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_lower_bound, id_lower_bound(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_upper_bound, id_upper_bound(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_parts, id_parts(fcinfo, &uuidv6_kind));
+SQL_FUNCTION(ksid_uuidv6_from_parts, id_from_parts(fcinfo, &uuidv6_kind));
+
+const IdKind uuidv6_kind = {
+	.name = "uuidv6",
+	.format = &uuidv6_format,
+	.builtin_type = UUIDOID,
+	.timestamp = ksid_uuidv6_timestamp,
+	.lower_bound = ksid_uuidv6_lower_bound,
+	.upper_bound = ksid_uuidv6_upper_bound,
+};
+
+/* The count is the time's last decimal digit, which the clock does not give. */
+static const OrderedGenerator generator = {
+	.name = "uuidv6",
+	.slot = SLOT_UUIDV6,
+	.shape = {.tick_us = 1, .span = 10, .seed_mask = 0},
+};
+
+static inline Datum
+with_random_node(uint64 stamp)
+{
+	uint8 *id = palloc(UUID_LEN);
+
+	entropy_fill(id + 8, UUID_LEN - 8);
+	id[NODE_BYTE] |= MULTICAST;
+	format_set_head(&uuidv6_format, id, stamp, 0);
+	PG_RETURN_POINTER(id);
+}
+
+PG_FUNCTION_INFO_V1(ksid_uuidv6_generate);
+Datum
+ksid_uuidv6_generate(PG_FUNCTION_ARGS)
+{
+	Position position = ordered_next(&generator, 1);
+
+	return with_random_node(stamp_or_error(&uuidv6_format, position.time) + position.count);
+}
+
+SQL_FUNCTION(ksid_uuidv6_generate_at,
+			 with_random_node(stamp_or_error(&uuidv6_format, PG_GETARG_TIMESTAMPTZ(0))));
+
+static uint8 *
+copy_of_version(const uint8 *id, int version)
+{
+	if (uuid_version_of(id) != version)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("UUID is not of version %d", version),
+				uuid_version_of(id) != 0 ? errdetail("It is of version %d.", uuid_version_of(id))
+										 : errdetail("It has no RFC 9562 version."));
+	return memcpy(palloc(UUID_LEN), id, UUID_LEN);
+}
+
+/* Version 1 has the time's low 32 bits, its middle 16, the version, the high 12. */
+PG_FUNCTION_INFO_V1(ksid_uuidv6_from_v1);
+Datum
+ksid_uuidv6_from_v1(PG_FUNCTION_ARGS)
+{
+	uint8 *id = copy_of_version(PG_GETARG_ID_BYTES(0), 1);
+	uint64 head = load_be64(id);
+
+	format_set_head(&uuidv6_format, id,
+					(head & LOW_BITS(12)) << 48 | (head >> 16 & LOW_BITS(16)) << 32 | head >> 32,
+					0);
+	PG_RETURN_POINTER(id);
+}
+
+PG_FUNCTION_INFO_V1(ksid_uuidv6_to_v1);
+Datum
+ksid_uuidv6_to_v1(PG_FUNCTION_ARGS)
+{
+	uint8 *id = copy_of_version(PG_GETARG_ID_BYTES(0), 6);
+	uint64 stamp = format_stamp_of(&uuidv6_format, id);
+
+	store_be64(id, stamp << 32 | (stamp >> 32 & LOW_BITS(16)) << 16 | 1 << UUID_VERSION_SHIFT |
+					   stamp >> 48);
+	PG_RETURN_POINTER(id);
+}

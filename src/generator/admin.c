@@ -1,0 +1,110 @@
+/*
+ * admin.c
+ *		Watching and resetting the state behind Snowflake and Flake.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/timestamp.h"
+
+#include "formats/parts.h"
+#include "generator/lease.h"
+#include "generator/mark.h"
+#include "generator/worker.h"
+#include "settings.h"
+
+/* The start of the latest tick that any counter has passed into. */
+static int64
+latest_tick_ms(void)
+{
+	int64 latest = 0;
+
+	for (int number = 0; number < SEQUENCE_SHAPES; number++)
+	{
+		uint64 state = pg_atomic_read_u64(&shared_state()->sequences[number].state);
+		int64 last = sequence_last_ms(sequence_shape(number), state);
+
+		latest = Max(latest, last);
+	}
+	return latest;
+}
+
+PG_FUNCTION_INFO_V1(ksid_status);
+Datum
+ksid_status(PG_FUNCTION_ARGS)
+{
+	int64 worker = flake_worker_id();
+	int64 tag = lease_tag(false);
+	int64 latest_ms = latest_tick_ms();
+	Interval *lead = palloc0(sizeof(Interval));
+	Record record = {0};
+	int64 reserved_ms;
+	int64 now_ms;
+	Mark mark;
+
+	mark_open(&mark, fcinfo->flinfo->fn_oid, false);
+	mark_close(&mark);
+
+	/* The database's owner can set the mark to any bigint. */
+	reserved_ms = Min(mark.unix_ms, ID_TIME_LAST / US_PER_MS);
+
+	/* The next ID will start from a mark that the counters have not seen. */
+	if (mark.tag != tag)
+		latest_ms = Max(latest_ms, reserved_ms);
+	now_ms = clock_unix_ms();
+	lead->time = Max(latest_ms - now_ms, 0) * US_PER_MS;
+
+	record_add(&record, Int32GetDatum(setting_node_id), setting_node_id == NODE_ID_UNSET);
+	record_add(&record, macaddr_from_number(worker), worker == WORKER_ID_UNSET);
+	record_add(&record, IntervalPGetDatum(lead), false);
+	record_add(&record, TimestampTzGetDatum(ID_TIME_FROM_UNIX_MS(reserved_ms)), reserved_ms == 0);
+	return record_finish(fcinfo, &record);
+}
+
+static void
+rewind_counters(int64 now_ms)
+{
+	for (int number = 0; number < SEQUENCE_SHAPES; number++)
+	{
+		pg_atomic_uint64 *counter = &shared_state()->sequences[number].state;
+		SequenceShape shape = sequence_shape(number);
+		uint64 state = pg_atomic_read_u64(counter);
+
+		/* Skip this tick: the jump may have begun within it. */
+		while (sequence_last_ms(shape, state) - clock_unix_ms() > setting_max_clock_drift &&
+			   !pg_atomic_compare_exchange_u64(counter, &state,
+											   sequence_state_from(shape, now_ms + 1)))
+			;
+	}
+}
+
+/*
+ * Only what is too far ahead to be of use is rewound, so on a healthy server
+ * this gives up nothing.
+ */
+PG_FUNCTION_INFO_V1(ksid_reset_clock);
+Datum
+ksid_reset_clock(PG_FUNCTION_ARGS)
+{
+	int64 now_ms;
+	int64 tag;
+	Mark mark;
+
+	PreventCommandDuringRecovery("ksid_reset_clock()");
+
+	mark_open(&mark, fcinfo->flinfo->fn_oid, true);
+	now_ms = clock_unix_ms();
+
+	/* The tag first: it ends the leases that reach into the false future. */
+	tag = lease_tag(true);
+	rewind_counters(now_ms);
+
+	if (mark.unix_ms - now_ms > (int64) setting_max_clock_drift + LEASE_MS)
+	{
+		int64 latest_ms = latest_tick_ms();
+
+		mark_write(&mark, Max(now_ms + LEASE_MS, latest_ms + 1), tag);
+	}
+	mark_close(&mark);
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,25 @@
+/*
+ * mark.h
+ *		The durable mark: a time that no Snowflake or Flake has reached.
+ */
+#ifndef KSID_MARK_H
+#define KSID_MARK_H
+
+#include "storage/buf.h"
+#include "utils/relcache.h"
+
+typedef struct Mark
+{
+	int64 unix_ms;
+	int64 tag; /* of the shared memory that wrote it; see lease.c */
+
+	Relation relation;
+	Buffer buffer;
+	bool for_update;
+} Mark;
+
+extern void mark_open(Mark *mark, Oid function, bool for_update);
+extern void mark_write(Mark *mark, int64 unix_ms, int64 tag);
+extern void mark_close(Mark *mark);
+
+#endif /* KSID_MARK_H */

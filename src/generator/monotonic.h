@@ -1,0 +1,12 @@
+/*
+ * monotonic.h
+ *		The ULID specification's monotonic mode, server-wide.
+ */
+#ifndef KSID_MONOTONIC_H
+#define KSID_MONOTONIC_H
+
+#include "core/counter.h"
+
+extern Monotonic monotonic_next(void);
+
+#endif /* KSID_MONOTONIC_H */

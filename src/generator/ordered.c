@@ -1,0 +1,86 @@
+/*
+ * ordered.c
+ *		Server-wide order for IDs that have random bits.
+ *
+ * This is the first method of RFC 9562, section 6.2: a counter that starts each
+ * tick at a random value.  Nothing is stored, so it works on a standby, and the
+ * order ends with the shared memory.
+ */
+#include "postgres.h"
+
+#include "generator/entropy.h"
+#include "generator/ordered.h"
+#include "settings.h"
+
+/* No sleep is shorter than this, so a wait of less is spent reading the clock. */
+#define SHORTEST_SLEEP_US 20
+#define MAX_CLOCK_READS 1000
+
+void
+log_clock_step(const char *name, int64 lead_us)
+{
+	ereport(LOG,
+			errmsg("clock stepped back by %.3f s, so %s IDs follow it",
+				   (double) lead_us / USECS_PER_SEC, name),
+			errdetail(
+				"The step is beyond ksid.max_clock_drift. New IDs sort before some earlier ones."),
+			errhidestmt(true));
+}
+
+/* Bounded, since the clock may step or stand still meanwhile. */
+static void
+wait_for_clock(TimestampTz now, TimestampTz until)
+{
+	if (until - now >= SHORTEST_SLEEP_US)
+		pg_usleep(until - now);
+	else
+	{
+		for (int reads = 0; now < until && reads < MAX_CLOCK_READS; reads++)
+			now = GetCurrentTimestamp();
+	}
+}
+
+/* The caller has claimed "state", and found it outside the clock's tick. */
+Position
+ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
+{
+	const OrderedShape *shape = &generator->shape;
+	OrderedCounter *counter = &shared_state()->ordered[generator->slot];
+	int64 max_lead_us = (int64) setting_max_clock_drift * US_PER_MS;
+	bool claimed = true;
+
+	for (;;)
+	{
+		TimestampTz now = GetCurrentTimestamp();
+		Position position;
+		OrderedVerdict verdict = ordered_judge(shape, state, now, max_lead_us, &position);
+		uint64 seed;
+
+		if (verdict == ORDERED_USABLE && claimed)
+		{
+			/* Running out of counts must not put IDs ahead of the clock. */
+			if (position.time > now && position.time - now <= ORDERED_CARRY_LEAD_US)
+				wait_for_clock(now, position.time);
+			return position;
+		}
+		if (verdict == ORDERED_USABLE)
+		{
+			state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
+			claimed = true;
+			continue;
+		}
+
+		seed = ordered_seed(shape, now, shape->seed_mask != 0 ? entropy_word() : 0);
+		if (pg_atomic_compare_exchange_u64(&counter->c.state, &state, seed))
+		{
+			if (verdict == ORDERED_TOO_FAR_AHEAD && counter->c.seeded)
+				log_clock_step(generator->name, position.time - now);
+			counter->c.seeded = true;
+			ordered_is_current(shape, seed, now, &position);
+			return position;
+		}
+
+		/* Adding again at once could keep everyone's exchange failing. */
+		claimed = false;
+	}
+}

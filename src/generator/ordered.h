@@ -1,0 +1,43 @@
+/*
+ * ordered.h
+ *		Server-wide order for IDs that have random bits.
+ */
+#ifndef KSID_ORDERED_H
+#define KSID_ORDERED_H
+
+#include "utils/timestamp.h"
+
+#include "generator/shared.h"
+
+typedef struct OrderedGenerator
+{
+	const char *name;
+	OrderedSlot slot;
+	OrderedShape shape;
+} OrderedGenerator;
+
+extern Position ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step);
+extern void log_clock_step(const char *name, int64 lead_us);
+
+/*
+ * Claim a position after every earlier one of this generator.
+ *
+ * The usual case is one atomic addition, which cannot fail and so scales better
+ * than a compare-and-swap loop.  The clock is read first to keep the cache line
+ * for as short a time as possible; ordered_settle() reads it again before it
+ * believes in a lead.  Inline, so that the shape's constants are folded.
+ */
+static inline Position
+ordered_next(const OrderedGenerator *generator, uint64 step)
+{
+	OrderedCounter *counter = &shared_state()->ordered[generator->slot];
+	TimestampTz now = GetCurrentTimestamp();
+	uint64 state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
+	Position position;
+
+	if (likely(ordered_is_current(&generator->shape, state, now, &position)))
+		return position;
+	return ordered_settle(generator, state, step);
+}
+
+#endif /* KSID_ORDERED_H */

@@ -1,0 +1,11 @@
+/*
+ * worker.h
+ *		This server's Flake worker.
+ */
+#ifndef KSID_WORKER_H
+#define KSID_WORKER_H
+
+/* A MAC address as a number, or WORKER_ID_UNSET if there is none. */
+extern int64 flake_worker_id(void);
+
+#endif /* KSID_WORKER_H */

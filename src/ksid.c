@@ -1,0 +1,23 @@
+/*
+ * ksid.c
+ *		Module start-up.
+ *
+ * The library is usually loaded in the middle of a query, by the first call of
+ * one of its functions.  Nothing here may depend on being preloaded.
+ */
+#include "postgres.h"
+
+#include "generator/shared.h"
+#include "ksid.h"
+#include "planner/hook.h"
+#include "settings.h"
+
+KSID_MODULE_MAGIC;
+
+void
+_PG_init(void)
+{
+	define_settings();
+	install_shared_state_hook();
+	install_rewrite_hook();
+}

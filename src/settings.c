@@ -1,0 +1,95 @@
+/*
+ * settings.c
+ *		The ksid.* configuration parameters.
+ *
+ * The generators' settings are PGC_SUSET because stricter contexts do not work
+ * for a library that is loaded late: PGC_POSTMASTER ends the session that loads
+ * it, and PGC_SIGHUP discards what ALTER DATABASE had accepted.
+ */
+#include "postgres.h"
+
+#include <limits.h>
+
+#include "utils/guc.h"
+
+#include "core/hex.h"
+#include "ksid.h"
+#include "settings.h"
+
+#define DEFAULT_MAX_CLOCK_DRIFT 10000
+
+/* A rejected value falls back to the default, so that must not be a node. */
+int setting_node_id = NODE_ID_UNSET;
+int64 setting_flake_worker_id = WORKER_ID_UNSET;
+int setting_max_clock_drift = DEFAULT_MAX_CLOCK_DRIFT;
+bool setting_enable_time_rewrite = true;
+
+static char *flake_worker_id_text;
+
+static bool
+parse_worker_id(const char *text, int64 *worker)
+{
+	uint8 word[sizeof(uint64)] = {0};
+
+	*worker = WORKER_ID_UNSET;
+	if (text == NULL || text[0] == '\0')
+		return true;
+	if (hex_decode_mac(text, strlen(text), word + sizeof(word) - MAC_WIDTH).status != PARSE_OK)
+		return false;
+	*worker = (int64) load_be64(word);
+	return true;
+}
+
+static bool
+check_worker_id(char **newval, void **extra, GucSource source)
+{
+	int64 worker;
+
+	if (parse_worker_id(*newval, &worker))
+		return true;
+	GUC_check_errdetail("The value must be a MAC address, such as 02:00:00:00:00:01.");
+	return false;
+}
+
+static void
+assign_worker_id(const char *newval, void *extra)
+{
+	parse_worker_id(newval, &setting_flake_worker_id);
+}
+
+void
+define_settings(void)
+{
+	DefineCustomIntVariable("ksid.node_id", "Sets this server's node in Snowflake IDs.",
+							"Servers whose IDs meet need different nodes. -1 means unset.",
+							&setting_node_id, NODE_ID_UNSET, NODE_ID_UNSET, PG_UINT16_MAX,
+							PGC_SUSET, 0, NULL, NULL, NULL);
+
+	DefineCustomStringVariable(
+		"ksid.flake_worker_id", "Sets this server's worker in Flake IDs.",
+		"A MAC address. If empty, that of the first network interface other than loopback.",
+		&flake_worker_id_text, "", PGC_SUSET, 0, check_worker_id, assign_worker_id, NULL);
+
+	DefineCustomIntVariable(
+		"ksid.max_clock_drift",
+		"Sets how far the clock may step back while generators keep counting.",
+		"Beyond this, Snowflake and Flake raise an error and the others follow the clock.",
+		&setting_max_clock_drift, DEFAULT_MAX_CLOCK_DRIFT, 0, INT_MAX, PGC_SUSET, GUC_UNIT_MS, NULL,
+		NULL, NULL);
+
+	DefineCustomBoolVariable("ksid.enable_time_rewrite",
+							 "Enables turning conditions on an ID's time into ranges of the ID.",
+							 NULL, &setting_enable_time_rewrite, true, PGC_USERSET, GUC_EXPLAIN,
+							 NULL, NULL, NULL);
+
+	MarkGUCPrefixReserved("ksid");
+}
+
+/* Before version 17, ALTER SYSTEM knows only the loaded libraries' settings. */
+int
+errhint_configure(const char *name, const char *example)
+{
+	return errhint(
+		"Choose a value that no other server has, and run as a superuser: LOAD 'ksid'; ALTER SYSTEM SET %s = %s; SELECT pg_reload_conf();",
+		name, example);
+}

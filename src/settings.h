@@ -1,0 +1,19 @@
+/*
+ * settings.h
+ *		The ksid.* configuration parameters.
+ */
+#ifndef KSID_SETTINGS_H
+#define KSID_SETTINGS_H
+
+#define NODE_ID_UNSET (-1)
+#define WORKER_ID_UNSET INT64CONST(-1)
+
+extern int setting_node_id;
+extern int64 setting_flake_worker_id;
+extern int setting_max_clock_drift; /* milliseconds */
+extern bool setting_enable_time_rewrite;
+
+extern void define_settings(void);
+extern int errhint_configure(const char *name, const char *example);
+
+#endif /* KSID_SETTINGS_H */

@@ -1,0 +1,207 @@
+/*
+ * inspect.c
+ *		ksid_inspect(): every way to read a text as an ID.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "utils/builtins.h"
+#include "utils/json.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+
+#include "core/hex.h"
+#include "core/layout.h"
+#include "core/typeid.h"
+#include "formats/parts.h"
+#include "formats/uuid.h"
+
+/* An ID in a log is usually recent, and is hardly ever from before 2000. */
+typedef enum Likelihood
+{
+	RECENT,
+	PLAUSIBLE,
+	IMPLAUSIBLE
+} Likelihood;
+
+#define RECENT_US (30 * USECS_PER_DAY)
+#define CLOCK_ERROR_US USECS_PER_DAY
+
+typedef struct Reading
+{
+	const char *name;
+	bool has_time;
+	IdTime time;
+	StringInfoData details; /* members of a JSON object */
+} Reading;
+
+static void
+add_detail(Reading *reading, const char *key, Oid type, Datum value)
+{
+	Oid output;
+	bool varlena;
+	const char *text;
+
+	getTypeOutputInfo(type, &output, &varlena);
+	text = OidOutputFunctionCall(output, value);
+
+	appendStringInfo(&reading->details, "%s\"%s\":", reading->details.len > 0 ? "," : "", key);
+	if (type == INT4OID || type == INT8OID)
+		appendStringInfoString(&reading->details, text);
+	else
+		escape_json(&reading->details, text);
+}
+
+static void
+add_field(Reading *reading, const IdField *field, const uint8 *id)
+{
+	Oid type;
+	Datum value = field_to_datum(field, id, &type);
+
+	/* bytea's own output would depend on a setting. */
+	if (type == BYTEAOID)
+	{
+		value = DirectFunctionCall2(binary_encode, value, CStringGetTextDatum("hex"));
+		type = TEXTOID;
+	}
+	add_detail(reading, field->name, type, value);
+}
+
+static Reading *
+new_reading(List **readings, const char *name, const IdFormat *format, const uint8 *id)
+{
+	Reading *reading = palloc0(sizeof(Reading));
+
+	reading->name = name;
+	reading->has_time = format_time(format, id, &reading->time);
+	initStringInfo(&reading->details);
+	*readings = lappend(*readings, reading);
+	return reading;
+}
+
+static Reading *
+read_as(List **readings, const IdFormat *format, const uint8 *id)
+{
+	Reading *reading = new_reading(readings, format->name, format, id);
+
+	for (int i = 0; i < format->nfields; i++)
+		add_field(reading, &format->fields[i], id);
+	if (format == &ulid_format)
+		add_detail(reading, "uuid", UUIDOID, PointerGetDatum(id));
+	if (format == &uuidv8_format)
+		add_field(reading, &uuidv8_tag_field, id);
+	return reading;
+}
+
+static void
+read_as_uuid(List **readings, const uint8 *id)
+{
+	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
+	{
+		if ((*kind)->builtin_type == UUIDOID && format_holds((*kind)->format, id))
+			read_as(readings, (*kind)->format, id);
+	}
+}
+
+static void
+read_as_bigint(List **readings, const char *text, size_t len)
+{
+	uint8 id[sizeof(int64)];
+	uint64 number = 0;
+
+	/* Nineteen digits cannot wrap. */
+	if (len < 1 || len > 19)
+		return;
+	for (size_t i = 0; i < len; i++)
+	{
+		if (!is_ascii_digit(text[i]))
+			return;
+		number = number * 10 + (text[i] - '0');
+	}
+	if (number > PG_INT64_MAX)
+		return;
+	store_be64(id, number);
+
+	for (const LayoutPreset *preset = layout_presets; preset->name; preset++)
+	{
+		IdFormat format;
+
+		layout_to_format(&preset->layout, &format);
+		add_detail(read_as(readings, &format, id), "layout", CSTRINGOID,
+				   CStringGetDatum(preset->name));
+	}
+	read_as(readings, &simpleflake_format, id);
+}
+
+/* Of readings that are equally likely by their time, the earlier here wins. */
+static List *
+find_readings(const char *text, size_t len)
+{
+	List *readings = NIL;
+	uint8 id[ID_MAX_WIDTH];
+	size_t prefix_len;
+
+	trim_space(&text, &len);
+
+	if (hex_decode_uuid(text, len, id).status == PARSE_OK)
+		read_as_uuid(&readings, id);
+	if (ulid_text.decode(text, len, id).status == PARSE_OK)
+		read_as(&readings, &ulid_format, id);
+	if (typeid_decode(text, len, &prefix_len, id).status == PARSE_OK)
+	{
+		Reading *reading = new_reading(&readings, "typeid", &uuidv7_format, id);
+
+		add_detail(reading, "prefix", CSTRINGOID, CStringGetDatum(pnstrdup(text, prefix_len)));
+		add_detail(reading, "uuid", UUIDOID, PointerGetDatum(id));
+	}
+	if (ksuid_text.decode(text, len, id).status == PARSE_OK)
+		read_as(&readings, &ksuid_format, id);
+	read_as_bigint(&readings, text, len);
+	if (flake_text.decode(text, len, id).status == PARSE_OK)
+		read_as(&readings, &flake_format, id);
+	return readings;
+}
+
+static Likelihood
+likelihood(const Reading *reading)
+{
+	TimestampTz now = GetCurrentStatementStartTimestamp();
+
+	if (!reading->has_time || reading->time < 0 || reading->time > now + CLOCK_ERROR_US)
+		return IMPLAUSIBLE;
+	return reading->time > now - RECENT_US ? RECENT : PLAUSIBLE;
+}
+
+PG_FUNCTION_INFO_V1(ksid_inspect);
+Datum
+ksid_inspect(PG_FUNCTION_ARGS)
+{
+	const ReturnSetInfo *set = (const ReturnSetInfo *) fcinfo->resultinfo;
+	const text *input = PG_GETARG_TEXT_PP(0);
+	const List *readings = find_readings(VARDATA_ANY(input), VARSIZE_ANY_EXHDR(input));
+
+	InitMaterializedSRF(fcinfo, 0);
+
+	for (Likelihood wanted = RECENT; wanted <= IMPLAUSIBLE; wanted++)
+	{
+		const ListCell *cell;
+
+		foreach(cell, readings)
+		{
+			const Reading *reading = lfirst(cell);
+			Datum values[3];
+			bool nulls[] = {false, !reading->has_time, false};
+
+			if (likelihood(reading) != wanted)
+				continue;
+			values[0] = CStringGetTextDatum(reading->name);
+			values[1] = TimestampTzGetDatum(reading->time);
+			values[2] = DirectFunctionCall1(
+				jsonb_in, CStringGetDatum(psprintf("{%s}", reading->details.data)));
+			tuplestore_putvalues(set->setResult, set->setDesc, values, nulls);
+		}
+	}
+	return (Datum) 0;
+}

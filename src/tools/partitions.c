@@ -1,0 +1,215 @@
+/*
+ * partitions.c
+ *		A table that is range-partitioned by an ID, and its partitions.
+ */
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "catalog/pg_type.h"
+#include "funcapi.h"
+#include "mb/pg_wchar.h"
+#include "partitioning/partdesc.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/partcache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+#include "utils/typcache.h"
+
+#include "tools/partitions.h"
+
+/* For functions that cannot be strict because one argument may be null. */
+void
+check_not_null(FunctionCallInfo fcinfo, int argno, const char *name)
+{
+	if (PG_ARGISNULL(argno))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("%s must not be null", name));
+}
+
+/* The base type of the one column by which the table is range-partitioned. */
+static Oid
+partition_key_type(Relation relation)
+{
+	PartitionKey key = RelationGetPartitionKey(relation);
+	Oid type = key ? getBaseType(key->parttypid[0]) : InvalidOid;
+	const char *fault = NULL;
+
+	if (key == NULL)
+		fault = "It is not a partitioned table";
+	else if (key->strategy != PARTITION_STRATEGY_RANGE)
+		fault = "It is partitioned by list or hash";
+	else if (key->partnatts != 1)
+		fault = "Its partition key has several columns";
+	else if (key->partattrs[0] == InvalidAttrNumber)
+		fault = "Its partition key is an expression";
+	else if (type != UUIDOID && type != INT8OID && kind_of_type(type) == NULL)
+		fault = psprintf("Its partition key is of type %s", format_type_be(type));
+	else if (key->partopfamily[0] != lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf)
+		fault = "Its partition key is not in its type's default order";
+
+	if (fault != NULL)
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is not range-partitioned by one ID column",
+					   RelationGetRelationName(relation)),
+				errdetail("%s.", fault));
+	return type;
+}
+
+/* uuid and ulid hold each other's formats. */
+static bool
+type_holds_kind(Oid type, const IdKind *kind)
+{
+	const IdKind *own = kind_of_type(type);
+
+	if (type == UUIDOID || own == &ulid_kind)
+		return kind == &ulid_kind || kind->builtin_type == UUIDOID;
+	return kind == own || kind->builtin_type == type;
+}
+
+static const IdKind *
+choose_kind(Oid type, const char *name)
+{
+	StringInfoData choices;
+
+	if (name == NULL && kind_of_type(type) != NULL)
+		return kind_of_type(type);
+
+	initStringInfo(&choices);
+	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
+	{
+		if (!type_holds_kind(type, *kind))
+			continue;
+		if (name != NULL && pg_strcasecmp(name, (*kind)->name) == 0)
+			return *kind;
+		appendStringInfo(&choices, "%s%s", choices.len > 0 ? ", " : "", (*kind)->name);
+	}
+
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			name == NULL
+				? errmsg("format is required for a partition key of type %s", format_type_be(type))
+				: errmsg("\"%.*s\" is not a format for a partition key of type %s",
+						 pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name,
+						 format_type_be(type)),
+			errhint("The formats for this type are: %s.", choices.data));
+}
+
+static PartitionBound
+read_bound(const IdFormat *format, const List *datums)
+{
+	const PartitionRangeDatum *datum = linitial(datums);
+	PartitionBound bound = {.kind = datum->kind};
+	uint8 buffer[ID_MAX_WIDTH];
+
+	if (datum->kind == PARTITION_RANGE_DATUM_VALUE)
+		memcpy(bound.id, id_from_datum(format, castNode(Const, datum->value)->constvalue, buffer),
+			   format->width);
+	return bound;
+}
+
+/* False if the partition has been detached concurrently. */
+static bool
+read_partition(const IdFormat *format, Oid relid, Partition *partition)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	const PartitionBoundSpec *spec = NULL;
+	Datum stored;
+	bool isnull;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	stored = SysCacheGetAttr(RELOID, tuple, Anum_pg_class_relpartbound, &isnull);
+	if (!isnull)
+		spec = stringToNode(TextDatumGetCString(stored));
+	ReleaseSysCache(tuple);
+	if (spec == NULL)
+		return false;
+
+	*partition = (Partition){.relid = relid, .is_default = spec->is_default};
+	if (!spec->is_default)
+	{
+		partition->from = read_bound(format, spec->lowerdatums);
+		partition->to = read_bound(format, spec->upperdatums);
+	}
+	return true;
+}
+
+/*
+ * Read the table named by a call whose first argument is the parent and whose
+ * last two are the format and the layout.  The lock is kept.
+ */
+void
+read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, LOCKMODE lockmode)
+{
+	int format_arg = PG_NARGS() - 2;
+	int layout_arg = PG_NARGS() - 1;
+	Relation relation;
+	const IdKind *kind;
+	PartitionDesc partitions;
+
+	check_not_null(fcinfo, 0, "parent");
+	table->relid = PG_GETARG_OID(0);
+	relation = try_relation_open(table->relid, lockmode);
+	if (relation == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation with OID %u does not exist", table->relid));
+
+	table->key_type = partition_key_type(relation);
+	kind = choose_kind(table->key_type, PG_ARGISNULL(format_arg)
+											? NULL
+											: text_to_cstring(PG_GETARG_TEXT_PP(format_arg)));
+	if (kind == &snowflake_kind)
+	{
+		check_not_null(fcinfo, layout_arg, "layout");
+		kind->configure(PG_GETARG_DATUM(layout_arg), &table->format);
+	}
+	else
+		table->format = *kind->format;
+
+	partitions = RelationGetPartitionDesc(relation, false);
+	table->partitions = palloc(sizeof(Partition) * partitions->nparts);
+	table->npartitions = 0;
+	for (int i = 0; i < partitions->nparts; i++)
+	{
+		if (read_partition(&table->format, partitions->oids[i],
+						   &table->partitions[table->npartitions]))
+			table->npartitions++;
+	}
+	relation_close(relation, NoLock);
+}
+
+static Datum
+bound_time(const IdFormat *format, const PartitionBound *bound, bool round_up)
+{
+	if (bound->kind != PARTITION_RANGE_DATUM_VALUE)
+		PG_RETURN_TIMESTAMPTZ(bound->kind == PARTITION_RANGE_DATUM_MINVALUE ? DT_NOBEGIN
+																			: DT_NOEND);
+	PG_RETURN_TIMESTAMPTZ(format_cut_time(format, bound->id, round_up));
+}
+
+/* Times are rounded outwards, so that retention never drops a newer row. */
+PG_FUNCTION_INFO_V1(ksid_partitions);
+Datum
+ksid_partitions(PG_FUNCTION_ARGS)
+{
+	const ReturnSetInfo *set = (const ReturnSetInfo *) fcinfo->resultinfo;
+	PartitionedTable table;
+
+	InitMaterializedSRF(fcinfo, 0);
+	read_partitioned_table(&table, fcinfo, AccessShareLock);
+
+	for (int i = 0; i < table.npartitions; i++)
+	{
+		const Partition *partition = &table.partitions[i];
+		Datum values[] = {
+			ObjectIdGetDatum(partition->relid),
+			bound_time(&table.format, &partition->from, false),
+			bound_time(&table.format, &partition->to, true),
+		};
+		bool nulls[] = {false, partition->is_default, partition->is_default};
+
+		tuplestore_putvalues(set->setResult, set->setDesc, values, nulls);
+	}
+	return (Datum) 0;
+}
