@@ -1,0 +1,26 @@
+\echo '== A ULID primary key'
+CREATE EXTENSION ksid;
+CREATE TABLE events (id ulid PRIMARY KEY DEFAULT ulid_generate(), body text);
+INSERT INTO events (body) VALUES ('first'), ('second'), ('third');
+SELECT id, id::uuid AS as_uuid, ulid_timestamp(id), body FROM events ORDER BY id;
+
+\echo '== From uuid to ulid and back'
+SELECT u::ulid, u::ulid::uuid AS back FROM CAST('01563e3a-b5d3-d676-4c61-efb99302bd5b' AS uuid) u;
+
+\echo '== The time inside the ID uses the primary key: no created_at column is needed'
+INSERT INTO events
+SELECT ulid_generate_at(now() - n * interval '1 minute'), 'backfilled' FROM generate_series(1, 50000) n;
+ANALYZE events;
+SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 hour';
+EXPLAIN (COSTS OFF)
+SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 hour';
+
+\echo '== All eight formats'
+SELECT 'ulid' AS format, id::text, ulid_timestamp(id) AS created_at FROM ulid_generate() id
+UNION ALL SELECT 'ksuid', id::text, ksuid_timestamp(id) FROM ksuid_generate() id
+UNION ALL SELECT 'uuidv6', id::text, uuidv6_timestamp(id) FROM uuidv6_generate() id
+UNION ALL SELECT 'uuidv7', id::text, uuidv7_timestamp(id) FROM uuidv7_generate() id
+UNION ALL SELECT 'uuidv8', id::text, uuidv8_timestamp(id) FROM uuidv8_generate() id
+UNION ALL SELECT 'snowflake', id::text, snowflake_timestamp(id) FROM snowflake_generate() id
+UNION ALL SELECT 'simpleflake', id::text, simpleflake_timestamp(id) FROM simpleflake_generate() id
+UNION ALL SELECT 'flake', id::text, flake_timestamp(id) FROM flake_generate() id;

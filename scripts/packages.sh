@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# packages.sh GROUP...: make sure that what these groups need is installed.
+#
+# On Debian and its relatives this installs what is missing, after saying so.
+# Elsewhere it names the packages, and leaves the rest to the command that needs them.
+set -euo pipefail
+
+# The major version of the PostgreSQL in use, or else of the distribution's own.
+major() {
+	local installed
+	installed=$(find /usr/lib/postgresql -maxdepth 3 -name initdb 2>/dev/null | cut -d/ -f5 | sort -n | tail -n 1)
+	if [ -n "$installed" ]; then
+		echo "$installed"
+	else
+		apt-cache depends postgresql 2>/dev/null | sed -n 's/.*Depends: postgresql-\([0-9]*\)$/\1/p'
+	fi
+}
+
+# @ stands for the major version.
+packages_of() {
+	case $1 in
+	build) echo make gcc libc6-dev ;;
+	server) echo postgresql-@ postgresql-server-dev-@ ;;
+	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest ;;
+	bench) echo python3-psycopg python3-matplotlib valgrind ;;
+	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
+	*) echo "unknown package group: $1" >&2 && return 1 ;;
+	esac
+}
+
+missing() {
+	local version package
+	version=$(major)
+	for package in "${wanted[@]}"; do
+		package=${package//@/$version}
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || echo "$package"
+	done
+}
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+wanted=()
+for group in "$@"; do
+	names=$(packages_of "$group")
+	read -ra list <<<"$names"
+	wanted+=("${list[@]}")
+done
+
+if ! command -v apt-get >/dev/null; then
+	echo "This needs your system's equivalents of these Debian packages: ${wanted[*]//@/NN}" >&2
+	exit 0
+fi
+[ -n "$(missing)" ] || exit 0
+
+if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+	echo "Packages are missing. As root, run: apt-get install $(missing | xargs)" >&2
+	exit 1
+fi
+
+echo "Some packages are missing; updating apt's lists to install them." >&2
+as_root apt-get update -qq >&2
+mapfile -t absent < <(missing)
+echo "Installing: ${absent[*]}" >&2
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${absent[@]}" </dev/null >/dev/null

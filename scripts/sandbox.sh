@@ -1,0 +1,161 @@
+#!/usr/bin/env bash
+# sandbox.sh [--needs GROUP]... COMMAND...
+#
+# Run COMMAND with a private PostgreSQL that has ksid installed, then remove it all.
+# The command runs in a copy of the source tree, and never as root.  It finds:
+#
+#   PATH         the private server's programs first
+#   PG_CONFIG    what to build against
+#   TMPDIR       where to put clusters; any still running at the end are stopped
+#   KSID_INPUT   a readable copy of the file or folder $SANDBOX_INPUT, if that is set
+#   KSID_OUTPUT  a folder whose contents end up in ./build
+#   OLD_BINDIR   the programs of conda-forge's version $OLD_PG, with ksid, if that is set
+#
+# PG_CONFIG or PG chooses the server (see tasks.mk), and COPT adds compiler flags.
+set -euo pipefail
+
+invoked_in=$PWD
+cd "$(dirname "$0")/.."
+source=$PWD
+
+die() {
+	echo "$*" >&2
+	exit 1
+}
+
+# Print a step's output only if it fails.
+quietly() {
+	"$@" >"$box/step.log" 2>&1 || {
+		cat "$box/step.log" >&2
+		return 1
+	}
+}
+
+clean_up() {
+	local file pid
+	while read -r file; do
+		pid=$(head -n 1 "$file")
+
+		# After a crash the number in the file may be some other process's.
+		if [[ $(ps -o args= -p "$pid" 2>/dev/null) == *"$box"* ]] && kill -QUIT "$pid"; then
+			for _ in {1..100}; do
+				kill -0 "$pid" 2>/dev/null || break
+				sleep 0.1
+			done
+		fi
+	done < <(find "$box/tmp" -name postmaster.pid)
+
+	if [ -n "$(ls -A "$box/output")" ]; then
+		mkdir -p "$source/build" && cp -R "$box/output/." "$source/build"
+	fi
+	chmod -R u+w "$box/input"
+	rm -rf "$box"
+}
+
+# PostgreSQL finds its files relative to its programs.  So copy those, and link the
+# rest under the same paths.
+mirror_installation() {
+	local root=$1 dir program
+	bindir=$root$("$pg_config" --bindir)
+	mkdir -p "$bindir"
+	for program in postgres initdb psql pgbench createdb vacuumdb pg_{ctl,config,dump,dumpall,restore} \
+		pg_{upgrade,basebackup,controldata,resetwal,isready}; do
+		cp "${bindir#"$root"}/$program" "$bindir"
+	done
+	for dir in "$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)"; do
+		mkdir -p "$root$dir"
+		cp -Rsn "$dir/." "$root$dir"
+	done
+	find "$root" -type l -name 'ksid*' -delete
+
+	[[ $("$bindir/pg_config" --sharedir) == "$root"/* ]] ||
+		die "This PostgreSQL cannot be relocated. Use make install and make installcheck instead."
+	destdir=$root
+}
+
+# Conda's builds cannot be relocated, but a new environment takes seconds.
+conda_installation() {
+	local root=$1 major=$2
+	command -v micromamba >/dev/null || die "PostgreSQL $major comes from conda-forge, which needs micromamba."
+	quietly micromamba create -y -p "$root" --override-channels -c conda-forge \
+		"postgresql=$major" gcc_linux-64 sysroot_linux-64=2.17
+	bindir=$root/bin pg_config=$root/bin/pg_config destdir=''
+}
+
+# install_server ROOT [MAJOR]: sets bindir and pg_config.
+install_server() {
+	local root=$1 major=${2:-} extensions
+	if [ -n "$major" ]; then conda_installation "$root" "$major"; else mirror_installation "$root"; fi
+
+	echo "Building ksid for $("$pg_config" --version)" >&2
+	quietly make -s -C "$box/source" PG_CONFIG="$pg_config" clean
+	PATH=$PATH:$bindir quietly make -s -C "$box/source" -j "$(getconf _NPROCESSORS_ONLN)" \
+		PG_CONFIG="$pg_config" DESTDIR="$destdir" install
+
+	# pgTAP is plain SQL, so Debian's copy serves any server.
+	extensions=$("$bindir/pg_config" --sharedir)/extension
+	if [ ! -e "$extensions/pgtap.control" ] && [ -d /usr/share/postgresql ]; then
+		find /usr/share/postgresql -path '*/extension/pgtap*' -exec ln -sf -t "$extensions" {} +
+	fi
+}
+
+groups=(build)
+while [ "${1:-}" = --needs ]; do
+	groups+=("$2")
+	shift 2
+done
+
+input=${SANDBOX_INPUT:-}
+[[ -z $input || $input == /* ]] || input=$invoked_in/$input
+[[ -z $input || -r $input ]] || die "Cannot read $SANDBOX_INPUT."
+
+pg_config=${PG_CONFIG:-pg_config}
+major=${PG:-}
+if [[ -z $major && $pg_config == pg_config ]] &&
+	! [[ -e $(pg_config --pgxs 2>/dev/null) && -x $(pg_config --bindir)/initdb ]]; then
+	groups+=(server)
+fi
+scripts/packages.sh "${groups[@]}"
+
+if [ -z "$major" ]; then
+	pg_config=$(command -v "$pg_config") || die "Cannot find pg_config. Set PG_CONFIG to its path."
+	[[ $pg_config == /* ]] || pg_config=$PWD/$pg_config
+	if [ -d "$("$pg_config" --bindir)/../conda-meta" ]; then
+		major=$("$pg_config" --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
+	fi
+fi
+
+# Not under TMPDIR: the path must be short enough for a socket, and open to "nobody".
+box=$(mktemp -d /tmp/ksid.XXXXXX)
+mkdir "$box"/{source,tmp,input,output}
+trap clean_up EXIT
+trap 'exit 1' TERM HUP
+trap : INT # psql takes Ctrl-C for itself; anything else dies of it, and ends this too
+
+unset MAKEFLAGS MAKELEVEL MFLAGS "${!PG@}"
+umask 022
+chmod 755 "$box" "$box/input"
+tar -c --exclude=./.git --exclude=./build --exclude=node_modules . | tar -x --no-same-owner -C "$box/source"
+
+if [ -n "$input" ]; then
+	export KSID_INPUT=$box/input/${input##*/}
+	cp -RL "$input" "${KSID_INPUT%/}"
+fi
+if [ -n "${OLD_PG:-}" ]; then
+	chosen=$pg_config
+	install_server "$box/old" "$OLD_PG"
+	export OLD_BINDIR=$bindir
+	pg_config=$chosen
+fi
+install_server "$box/pg" "$major"
+
+export PATH=$bindir:$PATH PG_CONFIG=$pg_config TMPDIR=$box/tmp KSID_OUTPUT=$box/output
+cd "$box/source"
+
+if [ "$(id -u)" = 0 ]; then
+	chown -R nobody "$box"/{source,tmp,input,output}
+	HOME=$box/tmp USER=nobody LOGNAME=nobody \
+		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
+else
+	"$@"
+fi

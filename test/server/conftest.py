@@ -1,0 +1,45 @@
+import contextlib
+import itertools
+
+import pytest
+from cluster import Cluster
+from formats import IDENTITY
+
+database_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def server():
+    """Shared by the tests that neither restart nor reconfigure a server."""
+    with Cluster({**IDENTITY, "max_wal_size": "4GB", "jit": "off"}) as cluster:
+        yield cluster
+        assert "terminated by signal" not in cluster.log.read_text()
+
+
+@pytest.fixture
+def dbname(server):
+    """A new database on the shared server, with ksid installed."""
+    name = f"test{next(database_numbers)}"
+    server.sql(f"CREATE DATABASE {name}")
+    server.sql("CREATE EXTENSION ksid", dbname=name)
+    yield name
+    server.sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def db(server, dbname):
+    with server.connect(dbname) as session:
+        yield session
+
+
+@pytest.fixture
+def new_server():
+    """Makes servers for one test, with Cluster's arguments. The caller starts them."""
+    with contextlib.ExitStack() as stack:
+
+        def make(settings=None, **options):
+            cluster = Cluster({**IDENTITY, **(settings or {})}, **options)
+            stack.callback(cluster.destroy)
+            return cluster
+
+        yield make
