@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # packages.sh GROUP...: make sure that what these groups need is installed.
+# A word that names no group below is a package.
 #
 # On Debian and its relatives this installs what is missing, after saying so.
 # Elsewhere it names the packages, and leaves the rest to the command that needs them.
@@ -19,12 +20,12 @@ major() {
 # @ stands for the major version.
 packages_of() {
 	case $1 in
-	build) echo make gcc libc6-dev ;;
+	build) echo make gcc libc6-dev procps ;;
 	server) echo postgresql-@ postgresql-server-dev-@ ;;
 	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest ;;
 	bench) echo python3-psycopg python3-matplotlib valgrind ;;
 	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
-	*) echo "unknown package group: $1" >&2 && return 1 ;;
+	*) echo "$1" ;;
 	esac
 }
 
@@ -43,8 +44,7 @@ as_root() {
 
 wanted=()
 for group in "$@"; do
-	names=$(packages_of "$group")
-	read -ra list <<<"$names"
+	read -ra list <<<"$(packages_of "$group")"
 	wanted+=("${list[@]}")
 done
 

@@ -3,7 +3,8 @@
 #   PG_CONFIG=/path   use a private copy of that PostgreSQL
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
-TASKS = demo test test-matrix lint format generated
+TASKS = demo test test-matrix test-memory test-clients test-packages fuzz soak bench \
+	lint format generated dist deb
 .PHONY: $(TASKS)
 
 export PG_CONFIG PG
@@ -18,6 +19,35 @@ test:
 
 test-matrix:
 	@test/matrix.sh $(VERSIONS)
+
+# The core under sanitizers, and the SQL suites against a sanitized library.
+test-memory:
+	@test/memory.sh
+
+# CLIENTS="psycopg jdbc" chooses among the folders of examples/.
+test-clients:
+	@examples/run.sh $(CLIENTS)
+
+test-packages:
+	@test/packages.sh
+
+# FUZZ_SECONDS for each target.
+fuzz:
+	@test/fuzz/run.sh $(or $(FUZZ_SECONDS),300)
+
+# SOAK="--help" lists the options.
+soak:
+	@scripts/sandbox.sh --needs test scripts/python.sh test/soak.py $(SOAK)
+
+# BENCH="--help" lists the options.
+bench:
+	@scripts/sandbox.sh --needs bench scripts/python.sh bench/main.py $(BENCH)
+
+dist:
+	@scripts/dist.sh
+
+deb:
+	@scripts/deb.sh
 
 lint:
 	@scripts/lint.sh
