@@ -1,0 +1,85 @@
+"""Row estimates for ranges of IDs are within a factor of 2."""
+
+import pytest
+from formats import SQL_TYPES, id_at
+
+# ANALYZE reads all of a table this small, so the statistics are the same every time.
+ROWS = 30000
+NAMES = ["ulid", "ksuid", "flake", "snowflake", "simpleflake"]
+
+
+def at(row):
+    return f"to_timestamp(1704067200 + {row} * 60)"
+
+
+def add_rows(db, name, first, count):
+    rows = f"generate_series({first}, {first + count - 1}) n"
+    db.rows(f"INSERT INTO t SELECT {id_at(name, at('n'), 'n')}, {at('n')} FROM {rows}")
+
+
+def create(db, name):
+    db.rows(
+        f"""CREATE TABLE t (id {SQL_TYPES[name]} PRIMARY KEY, created_at timestamptz UNIQUE)
+            WITH (autovacuum_enabled = off)"""
+    )
+    add_rows(db, name, 0, ROWS)
+    db.rows("ANALYZE t")
+
+
+def estimate(db, where):
+    return db.value(f"EXPLAIN (FORMAT json) SELECT FROM t WHERE {where}")[0]["Plan"]["Plan Rows"]
+
+
+def error(db, where):
+    ratio = estimate(db, where) / db.value(f"SELECT count(*) FROM t WHERE {where}")
+    return max(ratio, 1 / ratio)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_ranges(db, name):
+    create(db, name)
+    time = f"{name}_timestamp(id)"
+    for share in [0.001, 0.005, 0.02, 0.1, 0.5]:
+        size = int(ROWS * share)
+        for first in [0, 137, 12345, ROWS - size]:
+            a, b = at(first), at(first + size)
+            for where in [
+                f"{time} >= {a} AND {time} < {b}",
+                f"id BETWEEN {name}_min({a}) AND {name}_max({b})",
+                f"{name}_max({b}) > id AND {name}_min({a}) < id AND id > {name}_min({at(0)})",
+                f"{time} BETWEEN {a} AND {b} OR {time} BETWEEN {at(20000)} AND {at(20030)}",
+                f"{time} BETWEEN {a}::text::timestamptz AND {b}::text::timestamptz",
+            ]:
+                assert error(db, where) < 2, where
+        assert error(db, f"{time} < {at(size)}") < 2
+        assert error(db, f"{time} > {at(ROWS - size)}") < 2
+
+
+@pytest.mark.parametrize("name", ["ulid", "ksuid", "flake"])
+@pytest.mark.parametrize("added", [100, 3000, 30000])
+@pytest.mark.parametrize("vacuumed", [False, True])
+def test_rows_newer_than_the_statistics(db, name, added, vacuumed):
+    create(db, name)
+    add_rows(db, name, ROWS, added)
+    if vacuumed:
+        db.rows("VACUUM t")
+    for first in [ROWS, ROWS + added // 2]:
+        ours = error(db, f"{name}_timestamp(id) >= {at(first)}")
+        assert ours <= 1.2 * error(db, f"created_at >= {at(first)}") or ours < 1.5
+        assert vacuumed or ours < 2
+
+
+def test_nulls_and_common_values(db):
+    db.rows(
+        f"""CREATE TABLE t AS SELECT CASE WHEN n % 3 = 0 THEN ulid_min({at("n")})
+            WHEN n % 3 = 1 THEN ulid_min({at(500)}) END id FROM generate_series(1, {ROWS}) n;
+            ANALYZE t"""
+    )
+    for first, last in [(0, 499), (500, 500), (501, 900), (1000, ROWS)]:
+        assert error(db, f"ulid_timestamp(id) BETWEEN {at(first)} AND {at(last)}") < 1.2
+
+
+def test_unknown_bounds_are_guessed_as_for_timestamptz(db):
+    create(db, "ulid")
+    for test in ["> (SELECT now())", "BETWEEN (SELECT now()) AND (SELECT now())"]:
+        assert estimate(db, f"ulid_timestamp(id) {test}") == estimate(db, f"created_at {test}")

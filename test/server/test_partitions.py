@@ -1,0 +1,165 @@
+"""ksid_create_partitions() and ksid_partitions()."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+from formats import SQL_TYPES, id_at
+
+WEEK = "'2024-01-01', '2024-01-08', '1 day'"
+
+
+def partitioned(db, key="ulid", table="t"):
+    db.rows(f"CREATE TABLE {table} (id {key}, n int) PARTITION BY RANGE (id)")
+
+
+def create(db, arguments):
+    return db.column(f"SELECT ksid_create_partitions({arguments})::text")
+
+
+def listing(db, arguments="'t'"):
+    columns = "partition::text, starts_at::text, ends_at::text"
+    return db.rows(f"SELECT {columns} FROM ksid_partitions({arguments})")
+
+
+@pytest.mark.parametrize("name", SQL_TYPES)
+def test_rows_land_in_the_partition_of_their_time(db, name):
+    partitioned(db, SQL_TYPES[name])
+    assert create(db, f"'t', {WEEK}, '{name}'") == [f"t_p2024010{day}" for day in range(1, 8)]
+
+    new_id = id_at(name, "day + edge", "1")
+    db.rows(
+        f"""INSERT INTO t SELECT {new_id}
+            FROM generate_series('2024-01-01'::timestamptz, '2024-01-07', '1 day') day,
+                 unnest('{{0, 23:59:59.999999}}'::interval[]) edge"""
+    )
+    counts = db.column(
+        f"""SELECT count(*) FROM t JOIN ksid_partitions('t', '{name}') p ON partition = t.tableoid
+            WHERE date_trunc('day', {name}_timestamp(id)) = starts_at
+              AND ends_at = starts_at + '1 day' GROUP BY partition"""
+    )
+    assert counts == [2] * 7
+
+
+def test_repeating_creates_only_what_is_missing(db):
+    partitioned(db)
+    assert len(create(db, "'t', '2024-01-03', '2024-01-04 01:00', '1 day'")) == 2
+    assert len(create(db, f"'t', {WEEK}")) == 5
+    assert create(db, f"'t', {WEEK}") == []
+    assert create(db, "'t', '2025-01-01', '2025-01-01', '1 day'") == []
+
+
+def test_concurrent_calls_take_turns(server, dbname, db):
+    partitioned(db)
+    sql = "SELECT ksid_create_partitions('t', '2024-01-01', '2024-03-01', '1 day')"
+    with ThreadPoolExecutor(4) as pool:
+        made = pool.map(lambda _: len(server.sql(sql, dbname=dbname)), range(4))
+    assert sorted(made) == [0, 0, 0, 60]
+
+
+def test_calendar_of_the_time_zone(db):
+    db.rows("SET TimeZone = 'Europe/Berlin'")
+    for table in "dmh":
+        partitioned(db, table=table)
+
+    create(db, "'d', '2024-03-31', '2024-04-01', '1 day'")
+    assert listing(db, "'d'") == [
+        ("d_p20240331", "2024-03-31 00:00:00+01", "2024-04-01 00:00:00+02")
+    ]
+
+    months = create(db, "'m', '2024-01-31', '2024-04-01', '1 month'")
+    assert months == ["m_p20240131", "m_p20240229", "m_p20240331"]
+
+    # Two of these hours are both called 02:00.
+    assert len(set(create(db, "'h', '2024-10-27 01:00', '2024-10-27 04:00', '1 hour'"))) == 4
+
+
+def test_layout_domain_and_ulid_in_uuid(db):
+    db.rows("CREATE DOMAIN key AS bigint")
+    partitioned(db, "key")
+    create(db, "'t', '2024-01-01', '2024-01-02', '1 day', 'snowflake', 'discord'")
+    db.rows("INSERT INTO t VALUES (snowflake_min('2024-01-01', 'discord'))")
+    assert listing(db, "'t', 'snowflake', 'discord'")[0][1] == "2024-01-01 00:00:00+00"
+
+    partitioned(db, "uuid", "u")
+    create(db, f"'u', {WEEK}, 'ulid'")
+    assert db.value("INSERT INTO u VALUES (ulid_max('2024-01-07')) RETURNING tableoid::regclass")
+
+
+@pytest.mark.parametrize("name", ['"Odd ""name""; DROP TABLE x"', "x" * 63, "é" * 31])
+def test_awkward_names(db, name):
+    table = f'"My Schema".{name}'
+    db.rows('CREATE SCHEMA "My Schema"')
+    partitioned(db, table=table)
+    made = create(db, f"'{table}', {WEEK}")
+    assert len(set(made)) == 7
+    assert all(f"p2024010{day + 1}" in partition for day, partition in enumerate(made))
+    assert all(partition.startswith('"My Schema".') for partition in made)
+
+
+def test_listing_rounds_handmade_bounds_outwards(db):
+    partitioned(db)
+    db.rows(
+        """CREATE TABLE c PARTITION OF t DEFAULT;
+           CREATE TABLE b PARTITION OF t FOR VALUES FROM (ulid_max('2024-01-01')) TO (MAXVALUE);
+           CREATE TABLE a PARTITION OF t FOR VALUES FROM (MINVALUE) TO (ulid_max('2024-01-01'))"""
+    )
+    assert listing(db) == [
+        ("a", "-infinity", "2024-01-01 00:00:00.001+00"),
+        ("b", "2024-01-01 00:00:00+00", "infinity"),
+        ("c", None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "definition, arguments, sqlstate, words",
+    [
+        ("(id ulid)", WEEK, "42809", "not a partitioned table"),
+        ("(id ulid) PARTITION BY HASH (id)", WEEK, "42809", "list or hash"),
+        ("(id ulid, n int) PARTITION BY RANGE (id, n)", WEEK, "42809", "several columns"),
+        ("(id ulid) PARTITION BY RANGE ((id::uuid))", WEEK, "42809", "expression"),
+        ("text", WEEK, "42809", "of type text"),
+        ("uuid", WEEK, "22023", "format is required"),
+        ("bigint", WEEK, "22023", "snowflake, simpleflake"),
+        ("uuid", f"{WEEK}, 'uuidv9'", "22023", "not a format"),
+        ("ksuid", f"{WEEK}, 'flake'", "22023", "not a format"),
+        ("ulid", "'2024-01-01', '2024-01-08', '0'", "22023", "must be positive"),
+        ("ulid", "'2024-01-01', '2024-01-08', '-1 day'", "22023", "must be positive"),
+        ("ulid", "'2023-02-01', '2024-01-01', '1 month -29 days'", "22023", "must be positive"),
+        ("ksuid", "'2024-01-01', '2024-01-01 00:01', '0.5 s'", "22023", "shorter than the tick"),
+        ("ulid", "'2024-01-01', 'infinity', '1 day'", "22023", "finite"),
+        ("ulid", "'-infinity', '2024-01-01', '1 day'", "22023", "finite"),
+        ("ulid", "'2024-01-08', '2024-01-01', '1 day'", "22023", "before start"),
+        ("ulid", "'2024-01-01', NULL, '1 day'", "22004", "stop must not be null"),
+        ("ksuid", "'2010-01-01', '2020-01-01', '1 year'", "22008", "out of range for ksuid"),
+        ("ulid", "'2024-01-01', '2024-01-01 02:46:41', '1 s'", "54000", "more than 10000"),
+    ],
+)
+def test_refusals(db, definition, arguments, sqlstate, words):
+    if definition.startswith("("):
+        db.rows(f"CREATE TABLE t {definition}")
+    else:
+        partitioned(db, definition)
+    with pytest.raises(psycopg.Error, match=words) as refusal:
+        create(db, f"'t', {arguments}")
+    assert refusal.value.sqlstate == sqlstate
+    assert db.value("SELECT count(*) FROM pg_inherits") == 0
+
+
+@pytest.mark.parametrize("bounds", ["(-5) TO (MAXVALUE)", "(MINVALUE) TO (9000000000000000000)"])
+def test_overlap_is_refused(db, bounds):
+    partitioned(db, "bigint")
+    db.rows(f"CREATE TABLE other PARTITION OF t FOR VALUES FROM {bounds}")
+    with pytest.raises(psycopg.errors.InvalidObjectDefinition, match='partition from .* "other"'):
+        create(db, f"'t', {WEEK}, 'snowflake'")
+
+
+def test_runs_with_the_callers_rights(db):
+    partitioned(db)
+    db.rows("BEGIN; CREATE ROLE keeper; GRANT CREATE ON SCHEMA public TO keeper; SAVEPOINT s")
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
+        db.rows(f"SET ROLE keeper; SELECT ksid_create_partitions('t', {WEEK})")
+
+    db.rows("ROLLBACK TO s; ALTER TABLE t OWNER TO keeper; SET ROLE keeper")
+    create(db, f"'t', {WEEK}")
+    assert db.value("SELECT tableowner FROM pg_tables WHERE tablename = 't_p20240101'") == "keeper"

@@ -1,0 +1,218 @@
+"""Time predicates reach indexes and prune partitions, and cost nothing else its plan."""
+
+import re
+
+import pytest
+from formats import SQL_TYPES, id_at
+
+DAY = "BETWEEN '2024-01-10' AND '2024-01-10 23:59:59.999999'"
+IN_DAY = f"ulid_timestamp(id) {DAY}"
+ROWS_A_DAY = 96
+
+
+def create(db, name="ulid", table="t", tail=""):
+    db.rows(f"CREATE TABLE {table} (id {SQL_TYPES[name]} PRIMARY KEY, n int) {tail}")
+
+
+def fill(db, name="ulid", table="t"):
+    """Four rows an hour for 200 days."""
+    new_id = id_at(name, "'2024-01-01'::timestamptz + n * interval '15 min'", "n")
+    db.rows(f"INSERT INTO {table} SELECT {new_id}, n FROM generate_series(0, 19199) n; ANALYZE")
+
+
+@pytest.fixture
+def table(db):
+    create(db)
+    fill(db)
+    return db
+
+
+def ranges(plan):
+    """How many scans have a range of id as their index condition."""
+    return len(re.findall(r"Index Cond: .*\bid [<>]= ", plan))
+
+
+@pytest.mark.parametrize("name", SQL_TYPES)
+def test_first_query_of_a_connection(server, dbname, db, name):
+    create(db, name)
+    fill(db, name)
+    sql = f"SELECT n FROM t WHERE {name}_timestamp(id) {DAY}"
+    with server.connect(dbname) as fresh:
+        assert ranges(fresh.plan(sql)) == 1
+        assert len(fresh.rows(sql)) == ROWS_A_DAY
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT n FROM t WHERE ulid_timestamp(id) >= now() - interval '1 hour'",
+        "SELECT n FROM t WHERE '2024-01-02' > id::timestamptz",
+        "SELECT n FROM t WHERE ulid_timestamp(id) < '2024-01-02'::date",
+        "SELECT n FROM t WHERE ulid_timestamp(id) = '2024-01-02'::timestamp",
+        "SELECT n FROM t WHERE NOT ulid_timestamp(id) > '2024-01-02'",
+        f"SELECT n FROM t WHERE {IN_DAY} OR ulid_timestamp(id) < '1960-01-01'",
+        f"SELECT n FROM t WHERE {IN_DAY} OR id = '01ARZ3NDEKTSV4RRFFQ69G5FAV'",
+        f"SELECT n FROM plain WHERE at {DAY}",
+        f"SELECT n FROM barrier WHERE {IN_DAY}",
+        f"WITH c AS (SELECT * FROM t) SELECT n FROM c WHERE {IN_DAY}",
+        f"WITH c AS MATERIALIZED (SELECT * FROM t WHERE {IN_DAY}) SELECT * FROM c",
+        f"UPDATE t SET n = 0 WHERE {IN_DAY}",
+        f"DELETE FROM t WHERE {IN_DAY}",
+        "SELECT n FROM w JOIN t ON ulid_timestamp(id) BETWEEN w.at AND w.at + '1 hour'",
+        "SELECT n FROM w LEFT JOIN t ON ulid_timestamp(id) BETWEEN w.at AND w.at + '1 hour'",
+        "SELECT n FROM w JOIN t ON ulid_timestamp(id) = w.at",
+    ],
+)
+def test_uses_the_primary_key(table, sql):
+    table.rows(
+        """CREATE VIEW plain AS SELECT n, ulid_timestamp(id) AS at FROM t;
+           CREATE VIEW barrier WITH (security_barrier) AS SELECT * FROM t WHERE n > 0;
+           CREATE TABLE w AS SELECT '2024-01-10'::timestamptz AS at; ANALYZE w"""
+    )
+    assert ranges(table.plan(sql)) == 1
+    table.rows("SET ksid.enable_time_rewrite = off")
+    assert ranges(table.plan(sql)) == 0
+
+
+def test_merge(table):
+    if table.connection.info.server_version < 150000:
+        pytest.skip("MERGE is new in 15")
+    merge = f"MERGE INTO t USING (VALUES (1)) s ON {IN_DAY} WHEN MATCHED THEN DELETE"
+    assert ranges(table.plan(merge)) == 1
+    assert table.connection.execute(merge).rowcount == ROWS_A_DAY
+
+
+def test_ulid_in_a_uuid_column(table):
+    table.rows("ALTER TABLE t ALTER id TYPE uuid; ANALYZE t")
+    assert ranges(table.plan(f"SELECT n FROM t WHERE ulid_timestamp(id::ulid) {DAY}")) == 1
+
+
+@pytest.mark.parametrize("opclass", ["ulid_minmax_ops", "ulid_minmax_multi_ops"])
+def test_brin(table, opclass):
+    table.rows(
+        f"""ALTER TABLE t DROP CONSTRAINT t_pkey; SET enable_seqscan = off;
+            CREATE INDEX t_brin ON t USING brin (id {opclass}) WITH (pages_per_range = 2)"""
+    )
+    assert ranges(table.plan(f"SELECT n FROM t WHERE {IN_DAY}")) == 1
+    assert len(table.rows(f"SELECT n FROM t WHERE {IN_DAY}")) == ROWS_A_DAY
+
+
+def test_union_all(table):
+    sql = f"SELECT n FROM (TABLE t UNION ALL TABLE t UNION ALL TABLE t) u WHERE {IN_DAY}"
+    assert ranges(table.plan(sql)) == 3
+
+
+def test_row_security(table):
+    table.rows(
+        """BEGIN; CREATE ROLE reader; GRANT SELECT ON t TO reader;
+           ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+           CREATE POLICY p ON t USING (n % 2 = 0); SET ROLE reader"""
+    )
+    assert ranges(table.plan(f"SELECT n FROM t WHERE {IN_DAY}")) == 1
+    assert len(table.rows(f"SELECT n FROM t WHERE {IN_DAY}")) == ROWS_A_DAY / 2
+
+    table.rows(f"RESET ROLE; ALTER POLICY p ON t USING ({IN_DAY}); SET ROLE reader")
+    assert ranges(table.plan("SELECT n FROM t")) == 1
+    assert len(table.rows("SELECT n FROM t")) == ROWS_A_DAY
+
+
+@pytest.mark.parametrize("name", ["ulid", "uuidv7", "snowflake"])
+def test_one_day_scans_one_of_365_partitions(db, name):
+    create(db, name, tail="PARTITION BY RANGE (id)")
+    db.rows("SELECT ksid_create_partitions('t', '2023-01-01', '2024-01-01', '1 day', %s)", name)
+    sql = f"SELECT n FROM t WHERE {name}_timestamp(id) >= {{}} AND {name}_timestamp(id) < {{}}"
+    db.rows(f"SET plan_cache_mode = force_generic_plan; PREPARE q AS {sql.format('$1', '$2')}")
+
+    for statement in [
+        sql.format("'2023-06-01'", "'2023-06-02'"),
+        sql.format("'2023-06-01'::date", "'2023-06-02'::date"),
+        sql.format("(SELECT '2023-06-01'::timestamptz)", "(SELECT '2023-06-02'::timestamptz)"),
+        "EXECUTE q ('2023-06-01', '2023-06-02')",
+    ]:
+        lines = db.column(f"EXPLAIN (ANALYZE, COSTS OFF) {statement}")
+        scanned = "\n".join(line for line in lines if "never executed" not in line)
+        assert set(re.findall(r" on (t_p\d+)", scanned)) == {"t_p20230601"}, statement
+
+
+def test_expression_and_partial_indexes_stay_in_use(table):
+    table.rows("CREATE INDEX partial ON t (n) WHERE ulid_timestamp(id) >= '2024-02-01'")
+    assert "partial" in table.plan(
+        "SELECT FROM t WHERE ulid_timestamp(id) > '2024-03-01' AND n = 5"
+    )
+    assert ranges(table.plan(f"SELECT n FROM t WHERE {IN_DAY}")) == 1
+
+    table.rows("CREATE INDEX by_time ON t (ulid_timestamp(id)); ANALYZE t")
+    assert "by_time" in table.plan(f"SELECT n FROM t WHERE {IN_DAY}")
+
+
+def test_index_on_one_member_stays_in_use(db):
+    db.rows(
+        """CREATE TABLE t (id ulid, n int) PARTITION BY RANGE (id);
+           SELECT ksid_create_partitions('t', '2024-01-01', '2025-01-01', '1 month');
+           CREATE INDEX by_time ON t_p20240101 (ulid_timestamp(id))"""
+    )
+    fill(db)
+    plan = db.plan(f"SELECT n FROM t WHERE {IN_DAY}")
+    assert "by_time" in plan and "t_p20240201" not in plan
+
+    union = "TABLE t_p20240201 UNION ALL TABLE t_p20240301 UNION ALL TABLE t_p20240101"
+    plan = db.plan(f"SELECT n FROM ({union}) u WHERE {IN_DAY}")
+    assert "by_time" in plan and len(re.findall(r"\(id >= ", plan)) == 3
+
+
+def test_partition_key_and_constraints_on_the_extractor_still_prune(db):
+    db.rows(
+        """CREATE TABLE p (id ulid) PARTITION BY RANGE (ulid_timestamp(id));
+           CREATE TABLE p_new PARTITION OF p FOR VALUES FROM ('2024-01-01') TO (MAXVALUE);
+           CREATE TABLE p_old PARTITION OF p FOR VALUES FROM (MINVALUE) TO ('2024-01-01');
+           CREATE TABLE i (id ulid);
+           CREATE TABLE i_new (CHECK (ulid_timestamp(id) >= '2024-01-01')) INHERITS (i);
+           CREATE TABLE i_old (CHECK (ulid_timestamp(id) < '2024-01-01')) INHERITS (i)"""
+    )
+    for parent in "pi":
+        plan = db.plan(f"SELECT FROM {parent} WHERE {IN_DAY}")
+        assert f"{parent}_new" in plan and f"{parent}_old" not in plan
+
+
+def test_joins_keep_their_other_methods(table):
+    table.rows(
+        """CREATE TABLE w AS SELECT ulid_timestamp(id) AS at FROM t;
+           CREATE INDEX by_at ON w (at); ANALYZE w"""
+    )
+    assert "by_at" in table.plan(
+        "SELECT FROM t JOIN w ON at BETWEEN ulid_timestamp(id) AND ulid_timestamp(id) WHERE n = 5"
+    )
+    table.rows("SET enable_nestloop = off; SET enable_mergejoin = off")
+    assert "Hash Join" in table.plan("SELECT FROM t JOIN w ON ulid_timestamp(id) = at")
+
+
+def test_extension_moved_and_made_anew(db):
+    sql = "SELECT FROM t WHERE {}snowflake_timestamp(id) > now()"
+    create(db, "snowflake")
+    fill(db, "snowflake")
+    assert ranges(db.plan(sql.format(""))) == 1
+    db.rows("CREATE SCHEMA hidden; ALTER EXTENSION ksid SET SCHEMA hidden")
+    assert ranges(db.plan(sql.format("hidden."))) == 1
+    db.rows("DROP EXTENSION ksid; CREATE EXTENSION ksid")
+    assert ranges(db.plan(sql.format(""))) == 1
+
+
+def test_ordinary_commands(table):
+    table.rows("SET min_parallel_table_scan_size = 0")
+    for command in [
+        "CREATE INDEX by_n ON t (n)",
+        f"CREATE INDEX CONCURRENTLY ON t (ulid_timestamp(id)) WHERE {IN_DAY}",
+        "CLUSTER t USING t_pkey",
+        "VACUUM FULL t",
+        "REINDEX TABLE t",
+        f"CREATE MATERIALIZED VIEW m AS SELECT * FROM t WHERE {IN_DAY}",
+        "CREATE UNIQUE INDEX ON m (id)",
+        "CREATE TABLE gone (LIKE t)",
+        f"""CREATE RULE r AS ON DELETE TO t WHERE ulid_timestamp(old.id) {DAY}
+            DO ALSO INSERT INTO gone VALUES (old.*)""",
+        "DELETE FROM t WHERE n % 2 = 0",
+        "REFRESH MATERIALIZED VIEW CONCURRENTLY m",
+    ]:
+        table.rows(command)
+    counts = table.rows("SELECT count(*) FROM gone UNION ALL SELECT count(*) FROM m")
+    assert counts == [(ROWS_A_DAY / 2,)] * 2
