@@ -154,6 +154,9 @@ cd "$box/source"
 
 if [ "$(id -u)" = 0 ]; then
 	chown -R nobody "$box"/{source,tmp,input,output}
+
+	# Folders only: conda's files are hard links into its cache.
+	find "$box/pg" -type d -exec chown nobody {} +
 	HOME=$box/tmp USER=nobody LOGNAME=nobody \
 		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
 else
