@@ -39,6 +39,7 @@ base32_encode(const Alphabet *alphabet, const uint8_t *id, char *text)
 	text[0] = digits[high >> 61];
 	text[MIDDLE] = digits[(high & 1) << 4 | low >> 60];
 	high >>= 1;
+	UNROLLED
 	for (int i = MIDDLE - 1; i > 0; i--)
 	{
 		text[i] = digits[high & 31];
@@ -59,6 +60,7 @@ base32_decode(const Alphabet *alphabet, const char *text, size_t len, uint8_t *i
 		return diagnose_digits(alphabet, text, len, BASE32_LEN, BASE32_LEN);
 
 	/* Validity is tested once, afterwards, to keep the loop free of branches. */
+	UNROLLED
 	for (int i = 0; i < MIDDLE; i++)
 	{
 		uint32_t a = digit_value(alphabet, text[i]);

@@ -13,6 +13,7 @@
 #define LIMBS 5
 #define GROUP_LEN 5
 #define GROUP_BASE UINT64_C(916132832) /* 62^5 */
+#define POINT 58					   /* fraction bits in encode_group() */
 
 /* clang-format off */
 #define LETTER_VALUES(a, n) \
@@ -28,41 +29,57 @@ static const Alphabet base62 = {
 };
 /* clang-format on */
 
+/* Each limb's weight, from 2^128 down to 1, written in base 62^5. */
+static const uint32_t limb_weights[LIMBS][LIMBS] = {
+	{483, 59632986, 80953756, 144698879, 107176928},
+	{0, 103, 36295636, 286839007, 117170144},
+	{0, 0, 21, 896657517, 91108768},
+	{0, 0, 0, 4, 630435968},
+	{0, 0, 0, 0, 1},
+};
+
+/*
+ * Scale the group to a fixed-point number whose whole part is its first digit.
+ * Each further digit then takes one multiplication by 62.  The rounding error
+ * stays below 2^30 * 62^4 / 2^58, a sixteenth of the last digit.
+ */
 static inline void
-encode_group(uint32_t group, char *text, int len)
+encode_group(uint64_t group, char *text)
 {
-	for (int i = len - 1; i >= 0; i--)
+	uint64_t scaled = group * ((UINT64_C(1) << POINT) / (GROUP_BASE / 62) + 1);
+
+	UNROLLED
+	for (int i = 0; i < GROUP_LEN; i++)
 	{
-		text[i] = base62.digits[group % 62];
-		group /= 62;
+		text[i] = base62.digits[scaled >> POINT];
+		scaled = (scaled & LOW_BITS(POINT)) * 62;
 	}
 }
 
-/* Both widths take one group for each limb, and two digits more. */
-static inline void
-encode(const uint8_t *id, int nlimbs, char *text)
+/*
+ * Both widths take one group for each limb, and two digits more.
+ *
+ * Long division would be one long chain of dependent steps.  Instead sum the
+ * limbs' weights column by column, and carry once.  No column can overflow.
+ */
+static ALWAYS_INLINE void
+encode(const uint8_t *restrict id, int nlimbs, char *restrict text)
 {
-	uint32_t limbs[LIMBS];
+	const int skipped = LIMBS - nlimbs;
+	uint64_t carry = 0;
 
-	for (int i = 0; i < nlimbs; i++)
-		limbs[i] = load_be32(id + sizeof(uint32_t) * i);
-
-	for (int round = 0; round < nlimbs; round++)
+	UNROLLED
+	for (int group = nlimbs - 1; group >= 0; group--)
 	{
-		/* A round removes nearly a limb, so the top ones are known to be 0. */
-		int top = round > 0 ? round - 1 : 0;
-		int at = 2 + (nlimbs - 1 - round) * GROUP_LEN;
-		uint64_t rest = 0;
-
-		for (int i = top; i < nlimbs; i++)
-		{
-			rest = rest << 32 | limbs[i];
-			limbs[i] = (uint32_t) (rest / GROUP_BASE);
-			rest %= GROUP_BASE;
-		}
-		encode_group((uint32_t) rest, text + at, GROUP_LEN);
+		UNROLLED
+		for (int i = 0; i < nlimbs; i++)
+			carry += (uint64_t) load_be32(id + sizeof(uint32_t) * i) *
+					 limb_weights[skipped + i][skipped + group];
+		encode_group(carry % GROUP_BASE, &text[2 + group * GROUP_LEN]);
+		carry /= GROUP_BASE;
 	}
-	encode_group(limbs[nlimbs - 1], text, 2);
+	text[0] = base62.digits[carry / 62];
+	text[1] = base62.digits[carry % 62];
 }
 
 /* The first digit at which full-length text passes the largest value. */
@@ -80,7 +97,7 @@ overflow_offset(const char *text, int nlimbs)
 	return offset;
 }
 
-static inline ParseResult
+static ALWAYS_INLINE ParseResult
 decode(const char *text, size_t len, size_t min_len, int nlimbs, uint8_t *id)
 {
 	size_t max_len = 2 + (size_t) nlimbs * GROUP_LEN;
@@ -102,6 +119,7 @@ decode(const char *text, size_t len, size_t min_len, int nlimbs, uint8_t *id)
 			seen |= digit;
 			carry = carry * 62 + digit;
 		}
+		UNROLLED
 		for (int i = nlimbs - 1; i >= 0; i--)
 		{
 			carry += limbs[i] * GROUP_BASE;

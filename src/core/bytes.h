@@ -1,8 +1,6 @@
 /*
  * bytes.h
  *		Big-endian loads and stores at any alignment.
- *
- * Compilers reduce each of these to one move and one byte swap.
  */
 #ifndef KSID_BYTES_H
 #define KSID_BYTES_H
@@ -10,36 +8,52 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The low "bits" bits set, for 0 to 63 bits. */
 #define LOW_BITS(bits) ((UINT64_C(1) << (bits)) - 1)
 
+/* Shifts may be compiled to byte stores, which stall the next load of the word. */
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define big_endian32(word) __builtin_bswap32(word)
+#define big_endian64(word) __builtin_bswap64(word)
+#elif defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define big_endian32(word) (word)
+#define big_endian64(word) (word)
+#else
+#error "ksid needs a compiler that is compatible with GCC"
+#endif
+
 static inline uint32_t
 load_be32(const uint8_t *p)
 {
-	return (uint32_t) p[0] << 24 | (uint32_t) p[1] << 16 | (uint32_t) p[2] << 8 | p[3];
+	uint32_t word;
+
+	memcpy(&word, p, sizeof(word));
+	return big_endian32(word);
 }
 
 static inline uint64_t
 load_be64(const uint8_t *p)
 {
-	return (uint64_t) load_be32(p) << 32 | load_be32(p + 4);
+	uint64_t word;
+
+	memcpy(&word, p, sizeof(word));
+	return big_endian64(word);
 }
 
 static inline void
 store_be32(uint8_t *p, uint32_t value)
 {
-	p[0] = (uint8_t) (value >> 24);
-	p[1] = (uint8_t) (value >> 16);
-	p[2] = (uint8_t) (value >> 8);
-	p[3] = (uint8_t) value;
+	value = big_endian32(value);
+	memcpy(p, &value, sizeof(value));
 }
 
 static inline void
 store_be64(uint8_t *p, uint64_t value)
 {
-	store_be32(p, (uint32_t) (value >> 32));
-	store_be32(p + 4, (uint32_t) value);
+	value = big_endian64(value);
+	memcpy(p, &value, sizeof(value));
 }
 
 /* Like memcmp() for 16 or 20 bytes, but in words and without a call. */

@@ -10,6 +10,10 @@
 
 #include "core/bytes.h"
 
+/* The codecs' loops are short and fixed; unrolled, their tables become constants. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
 typedef enum ParseStatus
 {
 	PARSE_OK,

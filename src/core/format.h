@@ -73,7 +73,7 @@ extern bool format_upper_bound(const IdFormat *format, IdTime time, bool inclusi
 extern IdTime format_cut_time(const IdFormat *format, const uint8_t *cut, bool round_up);
 
 #define UUID_VERSION_SHIFT 12
-#define UUID_VARIANT_BYTE 8
+#define UUID_VARIANT UINT64_C(2)
 
 static inline bool
 format_is_integer(const IdFormat *format)
@@ -85,7 +85,7 @@ format_is_integer(const IdFormat *format)
 static inline int
 uuid_version_of(const uint8_t *id)
 {
-	return id[UUID_VARIANT_BYTE] >> 6 == 2 ? id[6] >> 4 : 0;
+	return id[8] >> 6 == UUID_VARIANT ? id[6] >> 4 : 0;
 }
 
 /* The value of the time field at "time"; false if the format has none. */
@@ -121,7 +121,7 @@ format_set_head(const IdFormat *format, uint8_t *id, uint64_t stamp, uint64_t re
 {
 	store_be64(id, format_head(format, stamp, rest));
 	if (format->uuid_version != 0)
-		id[UUID_VARIANT_BYTE] = (id[UUID_VARIANT_BYTE] & 0x3F) | 0x80;
+		store_be64(id + 8, (load_be64(id + 8) & LOW_BITS(62)) | UUID_VARIANT << 62);
 }
 
 static inline size_t

@@ -12,8 +12,7 @@
 #include "generator/ordered.h"
 
 /* A random node is marked as multicast, which no network card's is. */
-#define NODE_BYTE 10
-#define MULTICAST 0x01
+#define MULTICAST (UINT64CONST(1) << 40)
 
 SQL_FUNCTION(ksid_uuidv6_timestamp, id_timestamp(fcinfo, &uuidv6_kind));
 SQL_FUNCTION(ksid_uuidv6_min, id_min(fcinfo, &uuidv6_kind));
@@ -44,8 +43,7 @@ with_random_node(uint64 stamp)
 {
 	uint8 *id = palloc(UUID_LEN);
 
-	entropy_fill(id + 8, UUID_LEN - 8);
-	id[NODE_BYTE] |= MULTICAST;
+	store_be64(id + 8, entropy_word() | MULTICAST);
 	format_set_head(&uuidv6_format, id, stamp, 0);
 	PG_RETURN_POINTER(id);
 }
