@@ -5,6 +5,7 @@ The server is the one that libpq's environment names, and its time zone must be 
 
 import re
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 from string import Template
 from typing import Iterable, Sequence
@@ -125,7 +126,7 @@ def operators(db: Session) -> str:
     """The types share their operators, so each operator gets one row."""
     rows = public(db, "pg_operator", "oprname, oprleft::regtype::text")
     operands = defaultdict(list)
-    for name, operand, comment in sorted(rows, key=lambda row: row[0]):
+    for name, operand, comment in sorted(rows, key=itemgetter(0)):
         operands[name, comment].append(code(operand))
     return table(
         ["Operator", "Between two values of", "Description"],
