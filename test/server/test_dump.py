@@ -1,0 +1,92 @@
+"""A dump restores on another server, with its data, its indexes and the mark."""
+
+import pytest
+import stored_data
+from cluster import Cluster
+from formats import IDENTITY
+
+# Database: the role that owns, dumps and restores it, and the extension's schema.
+DATABASES = {"usual": ("postgres", "public"), "owned": ("app", "ids")}
+
+
+def connect(cluster, database, user="postgres"):
+    """The schema "ids" is on this session's path only, not on that of the tools."""
+    session = cluster.connect(database, user)
+    session.rows("SET search_path = public, ids")
+    return session
+
+
+@pytest.fixture(scope="module")
+def source():
+    with Cluster(IDENTITY, fake_clock=True) as cluster:
+        cluster.set_clock(stored_data.AHEAD_SECONDS)
+        cluster.sql("CREATE ROLE app LOGIN")
+        for database, (owner, schema) in DATABASES.items():
+            cluster.sql(f"CREATE DATABASE {database} OWNER {owner}")
+            with connect(cluster, database, owner) as db:
+                db.rows(f"CREATE SCHEMA IF NOT EXISTS {schema}")
+                db.rows(f"CREATE EXTENSION ksid SCHEMA {schema}")
+                stored_data.create(db)
+        yield cluster
+
+
+@pytest.fixture
+def target(new_server):
+    """New for each test, so that its counters cannot have learnt the mark already."""
+    cluster = new_server().start()
+    cluster.sql("CREATE ROLE app LOGIN")
+    return cluster
+
+
+def dump_and_restore(source, target, database, format, *dump_options):
+    owner, _ = DATABASES[database]
+    login, archive = ["-U", owner, "-d", database], target.dir / "archive"
+    jobs = ["--jobs=3"] if format == "directory" else []
+
+    source.run("pg_dump", *login, *jobs, *dump_options, "--no-sync", "-F", format, "-f", archive)
+    target.sql(f"CREATE DATABASE {database} OWNER {owner}")
+    if format == "plain":
+        target.run("psql", *login, "-X", "-v", "ON_ERROR_STOP=1", "-f", archive)
+    else:
+        target.run("pg_restore", *login, *jobs, "--exit-on-error", archive)
+
+
+def definitions(cluster, database):
+    """Without psql's commands, which hold a random key."""
+    lines = cluster.run("pg_dump", "--schema-only", database).splitlines()
+    return [line for line in lines if not line.startswith("\\")]
+
+
+def verify(source, target, database):
+    assert definitions(target, database) == definitions(source, database)
+    with connect(source, database) as old, connect(target, database) as new:
+        stored_data.verify(new, stored_data.contents(old))
+
+
+@pytest.mark.parametrize(
+    "database, format",
+    [("usual", "plain"), ("usual", "directory"), ("owned", "plain"), ("owned", "custom")],
+)
+def test_restore(source, target, database, format):
+    dump_and_restore(source, target, database, format)
+    verify(source, target, database)
+
+
+def test_binary_copy(source, target):
+    """The dump brings the definitions and the mark, and COPY the rows."""
+    dump_and_restore(source, target, "owned", "custom", "--exclude-table-data=public.*")
+
+    with connect(source, "owned") as old, connect(target, "owned") as new:
+        # By name, each table comes after the one that it refers to.
+        for table in stored_data.relations(old, "r"):
+            with old.connection.cursor().copy(f"COPY {table} TO STDOUT BINARY") as reader:
+                with new.connection.cursor().copy(f"COPY {table} FROM STDIN BINARY") as writer:
+                    writer.write(b"".join(reader))
+    verify(source, target, "owned")
+
+
+def test_a_dump_of_one_table_leaves_the_mark_behind(source, target):
+    """A documented limit, and the proof that the tests above owe their success to the mark."""
+    target.sql("CREATE EXTENSION ksid")
+    target.run("psql", "-X", stdin=source.run("pg_dump", "--table=snowflakes", "usual"))
+    assert target.sql("SELECT snowflake_generate() < max(id) FROM snowflakes") == [(True,)]
