@@ -120,7 +120,7 @@ class Soak:
         self.server = server
         self.options = options
         self.random = random.Random(options.seed)
-        self.deadline = time.monotonic() + options.seconds
+        self.deadline: float = time.monotonic() + options.seconds
         self.ledgers = {call: Ledger(server.dir / f"ids{n}") for n, call in enumerate(CALLS)}
         self.offset = 0.0
         self.kills = self.steps = self.far_steps = self.refusals = 0
