@@ -86,7 +86,32 @@ def test_binary_copy(source, target):
 
 
 def test_a_dump_of_one_table_leaves_the_mark_behind(source, target):
-    """A documented limit, and the proof that the tests above owe their success to the mark."""
+    """A limit, and the proof that the tests above owe their success to the mark."""
     target.sql("CREATE EXTENSION ksid")
     target.run("psql", "-X", stdin=source.run("pg_dump", "--table=snowflakes", "usual"))
     assert target.sql("SELECT snowflake_generate() < max(id) FROM snowflakes") == [(True,)]
+
+
+def test_implied_equality_needs_the_search_path(server, db, dbname):
+    """A limit: pg_dump has no way to name the schema of the "=" that USING implies.
+
+    ulid escapes it, since it can fall back on uuid's operator.
+    """
+    for type in stored_data.OWN_TYPES:
+        db.rows(
+            f"""CREATE TABLE {type}s (id {type});
+                CREATE VIEW {type}_pairs AS SELECT id FROM {type}s a JOIN {type}s b USING (id)"""
+        )
+
+    def restore(script):
+        server.run("psql", "-X1", "-v", "ON_ERROR_STOP=1", "-f-", dbname, stdin=script)
+
+    dumps = {
+        type: server.run("pg_dump", "--clean", f"--table={type}_pairs", dbname)
+        for type in stored_data.OWN_TYPES
+    }
+    restore(dumps.pop("ulid"))
+    for dump in dumps.values():
+        with pytest.raises(RuntimeError, match="operator does not exist"):
+            restore(dump)
+        restore(dump.replace("'search_path', ''", "'search_path', 'public'"))
