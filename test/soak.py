@@ -35,7 +35,10 @@ CALLS = list(BATCH_SIZES)
 # Offsets from the true time, in seconds. Two near ones and a lease fit in the default drift.
 NEAR = 3.0
 FAR_BEHIND = -3600.0
+
+# In rounds. They share no factor with each other or with the two kinds of kill.
 FAR_STEP_EVERY = 5
+WRITE_EVERY = 3
 
 SETTINGS: dict[str, object] = {
     **IDENTITY,
@@ -50,13 +53,15 @@ SCHEMA = """
 CREATE EXTENSION ksid;
 CREATE TABLE batches (last_id text);
 
-CREATE FUNCTION draw(call text, size int) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION draw(call text, size int, write bool) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     ids text;
 BEGIN
     EXECUTE format('SELECT string_agg(%s::text, '' '') FROM generate_series(1, $1)', call)
         INTO ids USING size;
-    INSERT INTO batches VALUES (right(ids, 40));
+    IF write THEN
+        INSERT INTO batches VALUES (right(ids, 40));
+    END IF;
     RETURN ids;
 EXCEPTION WHEN object_not_in_prerequisite_state THEN
     RETURN 'refused';
@@ -67,7 +72,7 @@ END $$;
 # So the IDs are put in a comment, and are on record while their transaction is still open.
 SCRIPT = """
 BEGIN;
-SELECT draw($${call}$$, {size}) AS ids \\gset
+SELECT draw($${call}$$, {size}, :write) AS ids \\gset
 {end} /* {number} :ids */;
 """
 RECEIVED = re.compile(r"client (\d+) sending (COMMIT|ROLLBACK) /\* (\d+) (.*) \*/")
@@ -149,6 +154,9 @@ class Soak:
         # One thread, so that its lines do not mix.
         command = ["pgbench", "--debug", "--no-vacuum", f"--client={self.options.clients}"]
         command += [f"--time={self.options.seconds}", *self.scripts]
+
+        # Most rounds write no rows, whose WAL would soon flush the mark along with it.
+        command.append(f"--define=write={self.kills % WRITE_EVERY == 0}")
         with subprocess.Popen(
             command,
             env=self.server.environment(),

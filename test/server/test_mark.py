@@ -4,6 +4,7 @@ Each test demands that new IDs be greater than all earlier ones: a mere absence 
 collisions could be luck. Clocks differ by an hour, which no delay in a test makes up.
 """
 
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -59,7 +60,8 @@ def catch_up(standby, primary):
 
 
 def draw_after_failover(standby, primary, call):
-    primary.kill()
+    # An immediate shutdown flushes nothing either, but frees its shared memory.
+    primary.stop(signal.SIGQUIT)
     standby.run("pg_ctl", "promote", "-D", standby.data)
     with standby.connect() as session:
         return draw(session, call)
@@ -68,17 +70,18 @@ def draw_after_failover(standby, primary, call):
 @pytest.mark.parametrize("call", DURABLE)
 def test_crash_with_a_transaction_open_and_the_clock_back(primary, call):
     with primary.connect() as session:
-        before = draw_uncommitted(primary, session, call)
+        ids = draw_uncommitted(primary, session, call)
+        primary.kill()
+
+    primary.set_clock(-HOUR)
+    with primary.start().connect() as session:
+        session.rows("BEGIN")
+        ids += draw(session, call)
         primary.kill()
 
     # The second crash shows that the mark also covers IDs that are ahead of the clock.
-    primary.set_clock(-HOUR)
-    for _ in range(2):
-        with primary.start().connect() as session:
-            session.rows("BEGIN")
-            before += draw(session, call)
-            primary.kill()
-        assert increasing(before)
+    with primary.start().connect() as session:
+        assert increasing(ids + draw(session, call))
 
 
 @pytest.mark.parametrize("call", DURABLE)
