@@ -82,6 +82,7 @@ CREATE OPERATOR = (
 	RESTRICT = pg_catalog.eqsel, JOIN = pg_catalog.eqjoinsel, HASHES, MERGES
 );
 COMMENT ON OPERATOR = (ulid, ulid) IS 'Equal.';
+GRANT EXECUTE ON FUNCTION ulid_eq(ulid, ulid) TO PUBLIC;
 
 CREATE FUNCTION ulid_ne(ulid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ne16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -93,6 +94,7 @@ CREATE OPERATOR <> (
 	RESTRICT = pg_catalog.neqsel, JOIN = pg_catalog.neqjoinsel
 );
 COMMENT ON OPERATOR <> (ulid, ulid) IS 'Not equal.';
+GRANT EXECUTE ON FUNCTION ulid_ne(ulid, ulid) TO PUBLIC;
 
 CREATE FUNCTION ulid_lt(ulid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_lt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -104,6 +106,7 @@ CREATE OPERATOR < (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarltjoinsel
 );
 COMMENT ON OPERATOR < (ulid, ulid) IS 'Less than, bytewise: older.';
+GRANT EXECUTE ON FUNCTION ulid_lt(ulid, ulid) TO PUBLIC;
 
 CREATE FUNCTION ulid_le(ulid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_le16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -115,6 +118,7 @@ CREATE OPERATOR <= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarlejoinsel
 );
 COMMENT ON OPERATOR <= (ulid, ulid) IS 'Less than or equal.';
+GRANT EXECUTE ON FUNCTION ulid_le(ulid, ulid) TO PUBLIC;
 
 CREATE FUNCTION ulid_ge(ulid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ge16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -126,6 +130,7 @@ CREATE OPERATOR >= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargejoinsel
 );
 COMMENT ON OPERATOR >= (ulid, ulid) IS 'Greater than or equal.';
+GRANT EXECUTE ON FUNCTION ulid_ge(ulid, ulid) TO PUBLIC;
 
 CREATE FUNCTION ulid_gt(ulid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_gt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -137,6 +142,7 @@ CREATE OPERATOR > (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargtjoinsel
 );
 COMMENT ON OPERATOR > (ulid, ulid) IS 'Greater than, bytewise: newer.';
+GRANT EXECUTE ON FUNCTION ulid_gt(ulid, ulid) TO PUBLIC;
 
 --
 -- Times and bounds of ulid
@@ -342,6 +348,7 @@ CREATE OPERATOR = (
 	RESTRICT = pg_catalog.eqsel, JOIN = pg_catalog.eqjoinsel, HASHES, MERGES
 );
 COMMENT ON OPERATOR = (ksuid, ksuid) IS 'Equal.';
+GRANT EXECUTE ON FUNCTION ksuid_eq(ksuid, ksuid) TO PUBLIC;
 
 CREATE FUNCTION ksuid_ne(ksuid, ksuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ne20' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -353,6 +360,7 @@ CREATE OPERATOR <> (
 	RESTRICT = pg_catalog.neqsel, JOIN = pg_catalog.neqjoinsel
 );
 COMMENT ON OPERATOR <> (ksuid, ksuid) IS 'Not equal.';
+GRANT EXECUTE ON FUNCTION ksuid_ne(ksuid, ksuid) TO PUBLIC;
 
 CREATE FUNCTION ksuid_lt(ksuid, ksuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_lt20' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -364,6 +372,7 @@ CREATE OPERATOR < (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarltjoinsel
 );
 COMMENT ON OPERATOR < (ksuid, ksuid) IS 'Less than, bytewise: older.';
+GRANT EXECUTE ON FUNCTION ksuid_lt(ksuid, ksuid) TO PUBLIC;
 
 CREATE FUNCTION ksuid_le(ksuid, ksuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_le20' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -375,6 +384,7 @@ CREATE OPERATOR <= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarlejoinsel
 );
 COMMENT ON OPERATOR <= (ksuid, ksuid) IS 'Less than or equal.';
+GRANT EXECUTE ON FUNCTION ksuid_le(ksuid, ksuid) TO PUBLIC;
 
 CREATE FUNCTION ksuid_ge(ksuid, ksuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ge20' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -386,6 +396,7 @@ CREATE OPERATOR >= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargejoinsel
 );
 COMMENT ON OPERATOR >= (ksuid, ksuid) IS 'Greater than or equal.';
+GRANT EXECUTE ON FUNCTION ksuid_ge(ksuid, ksuid) TO PUBLIC;
 
 CREATE FUNCTION ksuid_gt(ksuid, ksuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_gt20' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -397,6 +408,7 @@ CREATE OPERATOR > (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargtjoinsel
 );
 COMMENT ON OPERATOR > (ksuid, ksuid) IS 'Greater than, bytewise: newer.';
+GRANT EXECUTE ON FUNCTION ksuid_gt(ksuid, ksuid) TO PUBLIC;
 
 --
 -- Times and bounds of ksuid
@@ -612,6 +624,7 @@ CREATE OPERATOR = (
 	RESTRICT = pg_catalog.eqsel, JOIN = pg_catalog.eqjoinsel, HASHES, MERGES
 );
 COMMENT ON OPERATOR = (flake, flake) IS 'Equal.';
+GRANT EXECUTE ON FUNCTION flake_eq(flake, flake) TO PUBLIC;
 
 CREATE FUNCTION flake_ne(flake, flake) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ne16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -623,6 +636,7 @@ CREATE OPERATOR <> (
 	RESTRICT = pg_catalog.neqsel, JOIN = pg_catalog.neqjoinsel
 );
 COMMENT ON OPERATOR <> (flake, flake) IS 'Not equal.';
+GRANT EXECUTE ON FUNCTION flake_ne(flake, flake) TO PUBLIC;
 
 CREATE FUNCTION flake_lt(flake, flake) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_lt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -634,6 +648,7 @@ CREATE OPERATOR < (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarltjoinsel
 );
 COMMENT ON OPERATOR < (flake, flake) IS 'Less than, bytewise: older.';
+GRANT EXECUTE ON FUNCTION flake_lt(flake, flake) TO PUBLIC;
 
 CREATE FUNCTION flake_le(flake, flake) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_le16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -645,6 +660,7 @@ CREATE OPERATOR <= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalarlejoinsel
 );
 COMMENT ON OPERATOR <= (flake, flake) IS 'Less than or equal.';
+GRANT EXECUTE ON FUNCTION flake_le(flake, flake) TO PUBLIC;
 
 CREATE FUNCTION flake_ge(flake, flake) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ge16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -656,6 +672,7 @@ CREATE OPERATOR >= (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargejoinsel
 );
 COMMENT ON OPERATOR >= (flake, flake) IS 'Greater than or equal.';
+GRANT EXECUTE ON FUNCTION flake_ge(flake, flake) TO PUBLIC;
 
 CREATE FUNCTION flake_gt(flake, flake) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_gt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -667,6 +684,7 @@ CREATE OPERATOR > (
 	RESTRICT = ksid_range_selectivity, JOIN = pg_catalog.scalargtjoinsel
 );
 COMMENT ON OPERATOR > (flake, flake) IS 'Greater than, bytewise: newer.';
+GRANT EXECUTE ON FUNCTION flake_gt(flake, flake) TO PUBLIC;
 
 --
 -- Times and bounds of flake
@@ -836,6 +854,7 @@ CREATE OPERATOR ~=~ (
 	RESTRICT = pg_catalog.eqsel, JOIN = pg_catalog.eqjoinsel, HASHES, MERGES
 );
 COMMENT ON OPERATOR ~=~ (ulid, uuid) IS 'internal: = across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_eq_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION ulid_ne_uuid(ulid, uuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ne16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -847,6 +866,7 @@ CREATE OPERATOR ~<>~ (
 	RESTRICT = pg_catalog.neqsel, JOIN = pg_catalog.neqjoinsel
 );
 COMMENT ON OPERATOR ~<>~ (ulid, uuid) IS 'internal: <> across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_ne_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION ulid_lt_uuid(ulid, uuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_lt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -858,6 +878,7 @@ CREATE OPERATOR ~<~ (
 	RESTRICT = pg_catalog.scalarltsel, JOIN = pg_catalog.scalarltjoinsel
 );
 COMMENT ON OPERATOR ~<~ (ulid, uuid) IS 'internal: < across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_lt_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION ulid_le_uuid(ulid, uuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_le16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -869,6 +890,7 @@ CREATE OPERATOR ~<=~ (
 	RESTRICT = pg_catalog.scalarlesel, JOIN = pg_catalog.scalarlejoinsel
 );
 COMMENT ON OPERATOR ~<=~ (ulid, uuid) IS 'internal: <= across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_le_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION ulid_ge_uuid(ulid, uuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ge16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -880,6 +902,7 @@ CREATE OPERATOR ~>=~ (
 	RESTRICT = pg_catalog.scalargesel, JOIN = pg_catalog.scalargejoinsel
 );
 COMMENT ON OPERATOR ~>=~ (ulid, uuid) IS 'internal: >= across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_ge_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION ulid_gt_uuid(ulid, uuid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_gt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -891,6 +914,7 @@ CREATE OPERATOR ~>~ (
 	RESTRICT = pg_catalog.scalargtsel, JOIN = pg_catalog.scalargtjoinsel
 );
 COMMENT ON OPERATOR ~>~ (ulid, uuid) IS 'internal: > across ulid and uuid';
+GRANT EXECUTE ON FUNCTION ulid_gt_uuid(ulid, uuid) TO PUBLIC;
 
 CREATE FUNCTION uuid_eq_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_eq16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF SUPPORT ksid_mixed_eq_support;
@@ -902,6 +926,7 @@ CREATE OPERATOR ~=~ (
 	RESTRICT = pg_catalog.eqsel, JOIN = pg_catalog.eqjoinsel, HASHES, MERGES
 );
 COMMENT ON OPERATOR ~=~ (uuid, ulid) IS 'internal: = across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_eq_ulid(uuid, ulid) TO PUBLIC;
 
 CREATE FUNCTION uuid_ne_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ne16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -913,6 +938,7 @@ CREATE OPERATOR ~<>~ (
 	RESTRICT = pg_catalog.neqsel, JOIN = pg_catalog.neqjoinsel
 );
 COMMENT ON OPERATOR ~<>~ (uuid, ulid) IS 'internal: <> across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_ne_ulid(uuid, ulid) TO PUBLIC;
 
 CREATE FUNCTION uuid_lt_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_lt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -924,6 +950,7 @@ CREATE OPERATOR ~<~ (
 	RESTRICT = pg_catalog.scalarltsel, JOIN = pg_catalog.scalarltjoinsel
 );
 COMMENT ON OPERATOR ~<~ (uuid, ulid) IS 'internal: < across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_lt_ulid(uuid, ulid) TO PUBLIC;
 
 CREATE FUNCTION uuid_le_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_le16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -935,6 +962,7 @@ CREATE OPERATOR ~<=~ (
 	RESTRICT = pg_catalog.scalarlesel, JOIN = pg_catalog.scalarlejoinsel
 );
 COMMENT ON OPERATOR ~<=~ (uuid, ulid) IS 'internal: <= across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_le_ulid(uuid, ulid) TO PUBLIC;
 
 CREATE FUNCTION uuid_ge_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_ge16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -946,6 +974,7 @@ CREATE OPERATOR ~>=~ (
 	RESTRICT = pg_catalog.scalargesel, JOIN = pg_catalog.scalargejoinsel
 );
 COMMENT ON OPERATOR ~>=~ (uuid, ulid) IS 'internal: >= across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_ge_ulid(uuid, ulid) TO PUBLIC;
 
 CREATE FUNCTION uuid_gt_ulid(uuid, ulid) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'ksid_gt16' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
@@ -957,6 +986,7 @@ CREATE OPERATOR ~>~ (
 	RESTRICT = pg_catalog.scalargtsel, JOIN = pg_catalog.scalargtjoinsel
 );
 COMMENT ON OPERATOR ~>~ (uuid, ulid) IS 'internal: > across ulid and uuid';
+GRANT EXECUTE ON FUNCTION uuid_gt_ulid(uuid, ulid) TO PUBLIC;
 
 --
 -- ulid with uuid
@@ -1146,7 +1176,7 @@ CREATE FUNCTION uuidv6_parts(
 	OUT node macaddr
 )
 	AS 'MODULE_PATHNAME', 'ksid_uuidv6_parts' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION uuidv6_parts(uuid) IS 'The fields of the ID, or NULL for another version. The time is floored to the microsecond.';
+COMMENT ON FUNCTION uuidv6_parts(uuid) IS 'The fields of the ID, or NULL for another version. The time is floored to the microsecond, so its 100 ns digit is lost.';
 
 CREATE FUNCTION uuidv6_from_parts(
 	created_at timestamptz,
@@ -1154,7 +1184,7 @@ CREATE FUNCTION uuidv6_from_parts(
 	node macaddr
 ) RETURNS uuid
 	AS 'MODULE_PATHNAME', 'ksid_uuidv6_from_parts' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION uuidv6_from_parts(timestamptz, integer, macaddr) IS 'The ID with these fields: the inverse of uuidv6_parts().';
+COMMENT ON FUNCTION uuidv6_from_parts(timestamptz, integer, macaddr) IS 'The ID with these fields: the inverse of uuidv6_parts(), with a 100 ns digit of 0.';
 
 CREATE FUNCTION uuidv6_from_v1(id uuid) RETURNS uuid
 	AS 'MODULE_PATHNAME', 'ksid_uuidv6_from_v1' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;

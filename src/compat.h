@@ -12,6 +12,13 @@
 #error "ksid needs PostgreSQL 14 or later"
 #endif
 
+#include "utils/guc.h"
+
+/* Minor releases before August 2024 lack this flag. */
+#ifndef GUC_ALLOW_IN_PARALLEL
+#define GUC_ALLOW_IN_PARALLEL 0
+#endif
+
 #if PG_VERSION_NUM < 150000
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -35,7 +42,8 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 
 	if (set == NULL || !IsA(set, ReturnSetInfo) || !(set->allowedModes & SFRM_Materialize) ||
 		set->expectedDesc == NULL)
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+		ereport(ERROR,
+				errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("set-valued function called in context that cannot accept a set"));
 
 	caller = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);

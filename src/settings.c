@@ -5,6 +5,9 @@
  * The generators' settings are PGC_SUSET because stricter contexts do not work
  * for a library that is loaded late: PGC_POSTMASTER ends the session that loads
  * it, and PGC_SIGHUP discards what ALTER DATABASE had accepted.
+ *
+ * Loading can happen during a parallel query, when the first ID is printed.
+ * Without GUC_ALLOW_IN_PARALLEL the configured values would then be dropped.
  */
 #include "postgres.h"
 
@@ -60,27 +63,35 @@ assign_worker_id(const char *newval, void *extra)
 void
 define_settings(void)
 {
+	const char *placeholder = GetConfigOption("ksid.flake_worker_id", true, false);
+	bool worker_given = placeholder != NULL && placeholder[0] != '\0';
+
 	DefineCustomIntVariable("ksid.node_id", "Sets this server's node in Snowflake IDs.",
 							"Servers whose IDs meet need different nodes. -1 means unset.",
 							&setting_node_id, NODE_ID_UNSET, NODE_ID_UNSET, PG_UINT16_MAX,
-							PGC_SUSET, 0, NULL, NULL, NULL);
+							PGC_SUSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 
 	DefineCustomStringVariable(
 		"ksid.flake_worker_id", "Sets this server's worker in Flake IDs.",
 		"A MAC address. If empty, that of the first network interface other than loopback.",
-		&flake_worker_id_text, "", PGC_SUSET, 0, check_worker_id, assign_worker_id, NULL);
+		&flake_worker_id_text, "", PGC_SUSET, GUC_ALLOW_IN_PARALLEL, check_worker_id,
+		assign_worker_id, NULL);
+
+	/* Whoever set it did not trust the host's address, so do not fall back on that. */
+	if (worker_given && setting_flake_worker_id == WORKER_ID_UNSET)
+		setting_flake_worker_id = WORKER_ID_REJECTED;
 
 	DefineCustomIntVariable(
 		"ksid.max_clock_drift",
 		"Sets how far the clock may step back while generators keep counting.",
 		"Beyond this, Snowflake and Flake raise an error and the others follow the clock.",
-		&setting_max_clock_drift, DEFAULT_MAX_CLOCK_DRIFT, 0, INT_MAX, PGC_SUSET, GUC_UNIT_MS, NULL,
-		NULL, NULL);
+		&setting_max_clock_drift, DEFAULT_MAX_CLOCK_DRIFT, 0, INT_MAX, PGC_SUSET,
+		GUC_UNIT_MS | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 
 	DefineCustomBoolVariable("ksid.enable_time_rewrite",
 							 "Enables turning conditions on an ID's time into ranges of the ID.",
-							 NULL, &setting_enable_time_rewrite, true, PGC_USERSET, GUC_EXPLAIN,
-							 NULL, NULL, NULL);
+							 NULL, &setting_enable_time_rewrite, true, PGC_USERSET,
+							 GUC_EXPLAIN | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 
 	MarkGUCPrefixReserved("ksid");
 }
@@ -90,6 +101,6 @@ int
 errhint_configure(const char *name, const char *example)
 {
 	return errhint(
-		"Choose a value that no other server has, and run as a superuser: LOAD 'ksid'; ALTER SYSTEM SET %s = %s; SELECT pg_reload_conf();",
+		"Choose a value that no other server has, and run these one at a time as a superuser: LOAD 'ksid'; ALTER SYSTEM SET %s = %s; SELECT pg_reload_conf();",
 		name, example);
 }

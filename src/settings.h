@@ -6,7 +6,10 @@
 #define KSID_SETTINGS_H
 
 #define NODE_ID_UNSET (-1)
+
+/* MAC addresses are not negative. */
 #define WORKER_ID_UNSET INT64CONST(-1)
+#define WORKER_ID_REJECTED INT64CONST(-2)
 
 extern int setting_node_id;
 extern int64 setting_flake_worker_id;

@@ -72,7 +72,9 @@ sequence_judge(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t max_
 	*value = state > tick << shape.bits ? state : tick << shape.bits;
 	if (*value >> shape.bits == tick)
 		return SEQUENCE_ISSUE;
-	if (sequence_last_ms(shape, state) - now_ms > max_lead_ms)
+
+	/* Skipping past the mark rounds up to a tick, which is not the clock's fault. */
+	if (sequence_last_ms(shape, state) - now_ms >= max_lead_ms + shape.tick_ms)
 		return SEQUENCE_TOO_FAR_AHEAD;
 	if ((state & LOW_BITS(shape.bits)) != 0)
 		return SEQUENCE_ISSUE;

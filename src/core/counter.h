@@ -94,6 +94,13 @@ sequence_value_ms(SequenceShape shape, uint64_t value)
 	return (int64_t) (value >> shape.bits) * shape.tick_ms;
 }
 
+/* The usual case of SEQUENCE_ISSUE: the state lies in the clock's tick. */
+static inline bool
+sequence_is_current(SequenceShape shape, uint64_t state, int64_t now_ms)
+{
+	return (uint64_t) (now_ms - sequence_value_ms(shape, state)) < (uint64_t) shape.tick_ms;
+}
+
 /* The ULID specification's counter is the 80 bits after the time. */
 typedef struct Monotonic
 {

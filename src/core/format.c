@@ -20,13 +20,6 @@ format_stamp_of(const IdFormat *format, const uint8_t *id)
 	return head >> format->time_shift;
 }
 
-/* The number of the tick that holds "time", which is not before the epoch. */
-static uint64_t
-tick_at(const IdFormat *format, IdTime time)
-{
-	return ((uint64_t) time - (uint64_t) format->epoch) / (uint64_t) format->tick_us;
-}
-
 static IdTime
 tick_start(const IdFormat *format, uint64_t tick)
 {
@@ -38,7 +31,7 @@ static uint64_t
 last_tick(const IdFormat *format)
 {
 	uint64_t by_field = format->last_stamp / (uint64_t) format->subticks;
-	uint64_t by_time = tick_at(format, ID_TIME_LAST);
+	uint64_t by_time = format_tick_at(format, ID_TIME_LAST);
 
 	return by_field < by_time ? by_field : by_time;
 }
@@ -90,7 +83,7 @@ format_time(const IdFormat *format, const uint8_t *id, IdTime *time)
 		return false;
 	if (format->subticks > 1)
 		tick /= (uint64_t) format->subticks;
-	if (tick > tick_at(format, ID_TIME_LAST))
+	if (tick > format_tick_at(format, ID_TIME_LAST))
 		return false;
 	*time = tick_start(format, tick);
 	return true;
@@ -115,14 +108,14 @@ void
 format_min(const IdFormat *format, IdTime time, uint8_t *id)
 {
 	if (!clamp(format, time, id))
-		first_id_of_tick(format, tick_at(format, time), id);
+		first_id_of_tick(format, format_tick_at(format, time), id);
 }
 
 void
 format_max(const IdFormat *format, IdTime time, uint8_t *id)
 {
 	if (!clamp(format, time, id))
-		last_id_of_tick(format, tick_at(format, time), id);
+		last_id_of_tick(format, format_tick_at(format, time), id);
 }
 
 /* The smallest ID whose time is after (or at) "time"; false if none is. */
@@ -133,7 +126,7 @@ format_lower_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t 
 
 	if (time > format->epoch || (time == format->epoch && !inclusive))
 	{
-		tick = tick_at(format, inclusive ? time - 1 : time);
+		tick = format_tick_at(format, inclusive ? time - 1 : time);
 		if (tick >= last_tick(format))
 			return false;
 		tick++;
@@ -151,7 +144,7 @@ format_upper_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t 
 
 	if (time < format->epoch || (time == format->epoch && !inclusive))
 		return false;
-	tick = tick_at(format, inclusive ? time : time - 1);
+	tick = format_tick_at(format, inclusive ? time : time - 1);
 	last_id_of_tick(format, tick < last ? tick : last, id);
 	return true;
 }

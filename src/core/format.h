@@ -88,12 +88,23 @@ uuid_version_of(const uint8_t *id)
 	return id[8] >> 6 == UUID_VARIANT ? id[6] >> 4 : 0;
 }
 
+/* The number of the tick that holds "time", which is not before the epoch. */
+static inline uint64_t
+format_tick_at(const IdFormat *format, IdTime time)
+{
+	/* Unsigned, since the span of IdTime does not fit in IdTime. */
+	uint64_t elapsed = (uint64_t) time - (uint64_t) format->epoch;
+
+	/* Dividing by a constant is a multiplication, and this one is the usual tick. */
+	return format->tick_us == US_PER_MS ? elapsed / US_PER_MS
+										: elapsed / (uint64_t) format->tick_us;
+}
+
 /* The value of the time field at "time"; false if the format has none. */
 static inline bool
 format_stamp_at(const IdFormat *format, IdTime time, uint64_t *stamp)
 {
-	/* Unsigned, since the span of IdTime does not fit in IdTime. */
-	uint64_t ticks = ((uint64_t) time - (uint64_t) format->epoch) / (uint64_t) format->tick_us;
+	uint64_t ticks = format_tick_at(format, time);
 
 	/* The first test on ticks keeps the product in the second from wrapping. */
 	*stamp = ticks * (uint64_t) format->subticks;

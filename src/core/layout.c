@@ -87,6 +87,7 @@ layout_to_format(const Layout *layout, IdFormat *format)
 	format->nfields = 2;
 	format->fields[SNOWFLAKE_NODE] =
 		(IdField){"node", FIELD_INT32, node_start < 64 ? node_start : 63, layout->node_bits};
-	format->fields[SNOWFLAKE_SEQUENCE] = (IdField){
-		"sequence", FIELD_INT32, sequence_start < 64 ? sequence_start : 63, layout->sequence_bits};
+	format->fields[SNOWFLAKE_SEQUENCE] =
+		(IdField){"sequence", FIELD_INT32, sequence_start < 64 ? sequence_start : 63,
+				  layout->sequence_bits};
 }

@@ -37,7 +37,7 @@ typedef struct LayoutPreset
 } LayoutPreset;
 
 /* layout.c */
-extern const LayoutPreset layout_presets[]; /* ends with a NULL name */
+extern const LayoutPreset layout_presets[]; /* the default first, a NULL name last */
 
 extern const char *layout_check(const Layout *layout);
 extern void layout_pack(const Layout *layout, uint8_t *bytes);

@@ -21,8 +21,8 @@ typedef enum Key
 	KEY_UNKNOWN
 } Key;
 
-static const char *const key_words[KEY_UNKNOWN] = {
-	"epoch=", "tick=", "time=", "node=", "sequence="};
+static const char *const key_words[KEY_UNKNOWN] = {"epoch=", "tick=", "time=", "node=",
+												   "sequence="};
 
 static bool
 scan_preset(Scanner *s, Layout *layout)

@@ -45,13 +45,15 @@ ksid_flake_generate(PG_FUNCTION_ARGS)
 	int64 worker = flake_worker_id();
 	uint8 *id = palloc(flake_format.width);
 
-	if (worker == WORKER_ID_UNSET)
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("ksid.flake_worker_id is not set, and no network interface has a MAC address"),
-			errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
+	if (worker < 0)
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				worker == WORKER_ID_REJECTED ?
+				errmsg("the value given for ksid.flake_worker_id was rejected") :
+				errmsg("ksid.flake_worker_id is not set, and no network interface has a MAC address"),
+				errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
 
+	store_be64(id + 8, (uint64) worker << field_shift(WORKER_FIELD));
 	sequence_next(&flake_format, SEQUENCE_FIELD, &lease, fcinfo->flinfo->fn_oid, id);
-	field_set(WORKER_FIELD, id, (uint64) worker);
 	PG_RETURN_POINTER(id);
 }

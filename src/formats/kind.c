@@ -63,7 +63,8 @@ call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer)
 	const IdFormat *format = try_call_format(fcinfo, kind, buffer);
 
 	if (format == NULL)
-		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+		ereport(ERROR,
+				errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("epoch of %s must be finite", kind->name));
 	return format;
 }
@@ -83,10 +84,12 @@ report_time_out_of_range(const IdFormat *format, IdTime time)
 	format_upper_bound(format, ID_TIME_LAST, true, id);
 	format_time(format, id, &last);
 
-	ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+	ereport(ERROR,
+			errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 			errmsg("timestamp out of range for %s: \"%s\"", format->name, time_to_cstring(time)),
-			time < format->epoch ? errdetail("Its epoch is %s.", time_to_cstring(format->epoch))
-								 : errdetail("Its last tick starts at %s.", time_to_cstring(last)));
+			time < format->epoch ?
+			errdetail("Its epoch is %s.", time_to_cstring(format->epoch)) :
+			errdetail("Its last tick starts at %s.", time_to_cstring(last)));
 }
 
 /* F_timestamp(id).  LEAKPROOF, so it must never raise. */

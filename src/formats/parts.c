@@ -81,11 +81,12 @@ void
 field_set_or_error(const IdFormat *format, const IdField *field, uint8 *id, int64 value)
 {
 	if ((uint64) value > LOW_BITS(field->bits))
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("%s %lld is out of range for %s", field->name, (long long) value, format->name),
-			errdetail("It must be between 0 and %llu.",
-					  (unsigned long long) LOW_BITS(field->bits)));
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s %lld is out of range for %s",
+					   field->name, (long long) value, format->name),
+				errdetail("It must be between 0 and %llu.",
+						  (unsigned long long) LOW_BITS(field->bits)));
 	field_set(field, id, (uint64) value);
 }
 
@@ -110,10 +111,11 @@ field_from_datum(const IdFormat *format, const IdField *field, uint8 *id, Datum 
 		case FIELD_BYTES:
 			bytes = DatumGetByteaPP(value);
 			if ((int) VARSIZE_ANY_EXHDR(bytes) != width)
-				ereport(
-					ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-					errmsg("invalid %s length for %s", field->name, format->name),
-					errdetail("Expected %d bytes, got %d.", width, (int) VARSIZE_ANY_EXHDR(bytes)));
+				ereport(ERROR,
+						errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+						errmsg("invalid %s length for %s", field->name, format->name),
+						errdetail("Expected %d bytes, got %d.",
+								  width, (int) VARSIZE_ANY_EXHDR(bytes)));
 			memcpy(start, VARDATA_ANY(bytes), width);
 			break;
 	}

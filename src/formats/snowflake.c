@@ -47,10 +47,13 @@ configured_node(const IdField *field)
 	if (field->bits == 0)
 		return 0;
 	if (setting_node_id == NODE_ID_UNSET)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("ksid.node_id is not set"), errhint_configure("ksid.node_id", "1"));
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("ksid.node_id is not set"),
+				errhint_configure("ksid.node_id", "1"));
 	if ((uint64) setting_node_id > LOW_BITS(field->bits))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("ksid.node_id %d is out of range for this layout", setting_node_id),
 				errdetail("It must be between 0 and %d.", (int) LOW_BITS(field->bits)),
 				errhint_configure("ksid.node_id", "1"));

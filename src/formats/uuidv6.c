@@ -64,10 +64,12 @@ static uint8 *
 copy_of_version(const uint8 *id, int version)
 {
 	if (uuid_version_of(id) != version)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("UUID is not of version %d", version),
-				uuid_version_of(id) != 0 ? errdetail("It is of version %d.", uuid_version_of(id))
-										 : errdetail("It has no RFC 9562 version."));
+				uuid_version_of(id) != 0 ?
+				errdetail("It is of version %d.", uuid_version_of(id)) :
+				errdetail("It has no RFC 9562 version."));
 	return memcpy(palloc(UUID_LEN), id, UUID_LEN);
 }
 

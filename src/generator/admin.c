@@ -55,7 +55,7 @@ ksid_status(PG_FUNCTION_ARGS)
 	lead->time = Max(latest_ms - now_ms, 0) * US_PER_MS;
 
 	record_add(&record, Int32GetDatum(setting_node_id), setting_node_id == NODE_ID_UNSET);
-	record_add(&record, macaddr_from_number(worker), worker == WORKER_ID_UNSET);
+	record_add(&record, macaddr_from_number(worker), worker < 0);
 	record_add(&record, IntervalPGetDatum(lead), false);
 	record_add(&record, TimestampTzGetDatum(ID_TIME_FROM_UNIX_MS(reserved_ms)), reserved_ms == 0);
 	return record_finish(fcinfo, &record);
@@ -86,25 +86,37 @@ PG_FUNCTION_INFO_V1(ksid_reset_clock);
 Datum
 ksid_reset_clock(PG_FUNCTION_ARGS)
 {
+	int64 latest_ms;
 	int64 now_ms;
-	int64 tag;
+	bool mark_is_ahead;
 	Mark mark;
 
 	PreventCommandDuringRecovery("ksid_reset_clock()");
 
 	mark_open(&mark, fcinfo->flinfo->fn_oid, true);
+	latest_ms = latest_tick_ms();
 	now_ms = clock_unix_ms();
+	mark_is_ahead = mark.unix_ms - now_ms - LEASE_MS > setting_max_clock_drift;
 
-	/* The tag first: it ends the leases that reach into the false future. */
-	tag = lease_tag(true);
-	rewind_counters(now_ms);
-
-	if (mark.unix_ms - now_ms > (int64) setting_max_clock_drift + LEASE_MS)
+	if (mark_is_ahead || latest_ms - now_ms > setting_max_clock_drift)
 	{
-		int64 latest_ms = latest_tick_ms();
+		/* The tag first: it ends the leases that reach into the false future. */
+		int64 tag = lease_tag(true);
 
-		mark_write(&mark, Max(now_ms + LEASE_MS, latest_ms + 1), tag);
+		rewind_counters(now_ms);
+		if (mark_is_ahead)
+		{
+			int64 surviving_ms = latest_tick_ms();
+
+			mark_write(&mark, Max(now_ms + LEASE_MS, surviving_ms + 1), tag);
+		}
+		mark_close(&mark);
+
+		ereport(WARNING,
+				errmsg("Snowflake and Flake IDs that are dated in the future can now be repeated"),
+				errhint("If any were kept, change ksid.node_id and ksid.flake_worker_id before the clock reaches them."));
 	}
-	mark_close(&mark);
+	else
+		mark_close(&mark);
 	PG_RETURN_VOID();
 }

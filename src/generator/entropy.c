@@ -24,7 +24,9 @@ entropy_refill(void)
 
 	entropy_pool.left = 0;
 	if (!pg_strong_random(entropy_pool.bytes, size))
-		ereport(ERROR, errcode(ERRCODE_INTERNAL_ERROR), errmsg("could not generate random values"));
+		ereport(ERROR,
+				errcode(ERRCODE_INTERNAL_ERROR),
+				errmsg("could not generate random values"));
 	entropy_pool.left = size;
 	size = Min(size * 2, ENTROPY_BLOCK_SIZE);
 }

@@ -16,7 +16,7 @@
 #include "postgres.h"
 
 #include "access/xlog.h"
-#include "utils/timestamp.h"
+#include "miscadmin.h"
 
 #include "generator/entropy.h"
 #include "generator/lease.h"
@@ -26,29 +26,25 @@
 /* The least that a renewal buys, when IDs are already ahead of the clock. */
 #define SHORT_LEASE_MS 100
 
-/* The wall clock, in the range that sequence counters can hold. */
-int64
-clock_unix_ms(void)
+void
+report_clock_out_of_range(TimestampTz now)
 {
-	TimestampTz now = GetCurrentTimestamp();
-
-	if (unlikely(now < ID_TIME_FROM_UNIX_MS(0) || now >= ID_TIME_FROM_UNIX_MS(SEQUENCE_END_MS)))
-		ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-				errmsg("clock is out of range for Snowflake and Flake: \"%s\"",
-					   timestamptz_to_str(now)));
-	return id_time_to_unix_ms(now);
+	ereport(ERROR,
+			errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+			errmsg("clock is out of range for Snowflake and Flake: \"%s\"",
+				   timestamptz_to_str(now)));
 }
 
 void
 report_clock_behind(int64 gap_ms)
 {
-	ereport(
-		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-		errmsg("clock is %.3f s behind the Snowflake and Flake IDs already issued",
-			   (double) gap_ms / 1000),
-		errdetail("ksid.max_clock_drift allows %.3f s.", (double) setting_max_clock_drift / 1000),
-		errhint(
-			"Correct the clock, wait, or raise ksid.max_clock_drift. If the clock is right now and was ahead before, run SELECT ksid_reset_clock() as a superuser."));
+	ereport(ERROR,
+			errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("clock is %.3f s behind the Snowflake and Flake IDs already issued",
+				   (double) gap_ms / 1000),
+			errdetail("ksid.max_clock_drift allows %.3f s.",
+					  (double) setting_max_clock_drift / 1000),
+			errhint("Correct the clock, wait, or raise ksid.max_clock_drift. If the clock is right now and was ahead before, run SELECT ksid_reset_clock() as a superuser; if it is not, that lets IDs repeat."));
 }
 
 /* The tag of shared memory.  It is negative, as a true log_cnt never is. */
@@ -83,32 +79,53 @@ raise_counters(int64 unix_ms)
 	}
 }
 
+/*
+ * Open the mark for update, once the clock is near enough to it.  Up to a lease of
+ * a foreign mark's lead may be our own doing, so that much is waited out.
+ */
+static int64
+open_mark_in_reach(Mark *mark, Oid function)
+{
+	for (;;)
+	{
+		int64 tag;
+		int64 gap_ms;
+
+		mark_open(mark, function, true);
+		tag = lease_tag(false);
+		gap_ms = mark->unix_ms - clock_unix_ms();
+		if (mark->tag == tag || gap_ms <= setting_max_clock_drift)
+			return tag;
+
+		/* No counter has moved, so an absurd mark stops only its own database. */
+		if (gap_ms - LEASE_MS > setting_max_clock_drift)
+			report_clock_behind(gap_ms);
+
+		mark_close(mark);
+		pg_usleep(LONGEST_SLEEP_US);
+		CHECK_FOR_INTERRUPTS();
+	}
+}
+
 /* Make the lease cover the tick that starts at tick_ms.  May move counters. */
 void
 lease_renew(Lease *lease, Oid function, int64 tick_ms)
 {
 	Mark mark;
-	int64 now_ms;
 	int64 tag;
 
 	if (RecoveryInProgress())
-		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+		ereport(ERROR,
+				errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
 				errmsg("cannot generate Snowflake or Flake IDs during recovery"),
 				errdetail("A standby could repeat the IDs of its primary."));
 
-	mark_open(&mark, function, true);
-	now_ms = clock_unix_ms();
-	tag = lease_tag(false);
-
+	tag = open_mark_in_reach(&mark, function);
 	if (mark.tag != tag)
-	{
-		/* Checked first, so that an absurd mark stops only its own database. */
-		if (mark.unix_ms - now_ms > setting_max_clock_drift)
-			report_clock_behind(mark.unix_ms - now_ms);
 		raise_counters(mark.unix_ms);
-	}
 	if (mark.tag != tag || mark.unix_ms <= tick_ms)
 	{
+		int64 now_ms = clock_unix_ms();
 		int64 wanted = Max(now_ms + LEASE_MS, tick_ms + SHORT_LEASE_MS);
 
 		mark_write(&mark, Max(mark.unix_ms, wanted), tag);

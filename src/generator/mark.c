@@ -12,28 +12,24 @@
  */
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/generic_xlog.h"
 #include "access/htup_details.h"
 #include "access/relation.h"
-#include "access/xact.h"
 #include "access/xlog.h"
 #include "catalog/dependency.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_extension.h"
 #include "catalog/pg_proc.h"
 #include "commands/sequence.h"
-#include "miscadmin.h"
-#include "pgstat.h"
-#include "replication/syncrep.h"
-#include "replication/walsender.h"
-#include "replication/walsender_private.h"
 #include "storage/bufmgr.h"
-#include "storage/latch.h"
-#include "storage/lwlock.h"
+#include "utils/array.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "generator/mark.h"
+#include "generator/standby.h"
 
 #define MARK_NAME "ksid_mark"
 
@@ -43,32 +39,47 @@ lock_mode(const Mark *mark)
 	return mark->for_update ? RowExclusiveLock : AccessShareLock;
 }
 
-static Oid
-function_owner(Oid function)
+/*
+ * We write the page without a permission check, so it must be ours.  Membership
+ * proves too little: whoever installed the extension can add objects to it, but
+ * cannot register them for dumping.
+ */
+static bool
+is_registered(Oid relid, Oid extension)
 {
-	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
-	Oid owner;
+	Relation catalog = relation_open(ExtensionRelationId, AccessShareLock);
+	HeapTuple tuple;
+	ScanKeyData key;
+	SysScanDesc scan;
+	Datum config = 0;
+	bool isnull = true;
+	bool registered = false;
 
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for function %u", function);
-	owner = ((Form_pg_proc) GETSTRUCT(tuple))->proowner;
-	ReleaseSysCache(tuple);
-	return owner;
+	ScanKeyInit(&key, Anum_pg_extension_oid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(extension));
+	scan = systable_beginscan(catalog, ExtensionOidIndexId, true, NULL, 1, &key);
+	tuple = systable_getnext(scan);
+	if (HeapTupleIsValid(tuple))
+		config =
+			heap_getattr(tuple, Anum_pg_extension_extconfig, RelationGetDescr(catalog), &isnull);
+	if (!isnull)
+	{
+		ArrayType *relids = DatumGetArrayTypeP(config);
+
+		registered = ARR_NDIM(relids) == 1 && *(const Oid *) ARR_DATA_PTR(relids) == relid;
+	}
+
+	systable_endscan(scan);
+	relation_close(catalog, AccessShareLock);
+	return registered;
 }
 
-/*
- * We write the page without a permission check, so it must be ours.  The owner
- * of the extension can add a sequence of their own to it, hence both tests.
- */
 static bool
 is_our_sequence(Relation relation, Oid function)
 {
-	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
-
 	return relation->rd_rel->relkind == RELKIND_SEQUENCE && RelationIsPermanent(relation) &&
-		   OidIsValid(extension) &&
-		   getExtensionOfObject(RelationRelationId, RelationGetRelid(relation)) == extension &&
-		   relation->rd_rel->relowner == function_owner(function);
+		   is_registered(RelationGetRelid(relation),
+						 getExtensionOfObject(ProcedureRelationId, function));
 }
 
 static Form_pg_sequence_data
@@ -93,12 +104,11 @@ mark_open(Mark *mark, Oid function, bool for_update)
 	mark->for_update = for_update;
 	mark->relation = OidIsValid(relid) ? try_relation_open(relid, lock_mode(mark)) : NULL;
 	if (mark->relation == NULL || !is_our_sequence(mark->relation, function))
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("sequence \"%s\" of extension \"ksid\" is missing or has been altered",
-				   MARK_NAME),
-			errdetail(
-				"It must be logged, belong to the extension, and have the schema and owner of the extension's functions."));
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("sequence \"%s\" of extension \"ksid\" is missing or has been altered",
+					   MARK_NAME),
+				errdetail("It must be logged, belong to the extension, and be in the schema of the extension's functions."));
 
 	mark->buffer = ReadBuffer(mark->relation, 0);
 	LockBuffer(mark->buffer, for_update ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
@@ -121,49 +131,6 @@ mark_write(Mark *mark, int64 unix_ms, int64 tag)
 	data->log_cnt = mark->tag = tag;
 	data->is_called = true;
 	GenericXLogFinish(record);
-}
-
-/*
- * The shared flag comes first because this backend does not reread its
- * configuration while it waits.  Minor releases of May 2025 changed its form.
- */
-static bool
-synchronous_standbys_defined(void)
-{
-#ifdef SYNC_STANDBY_INIT
-	if (!(WalSndCtl->sync_standbys_status & SYNC_STANDBY_INIT))
-		return SyncRepStandbyNames != NULL && SyncRepStandbyNames[0] != '\0';
-	return (WalSndCtl->sync_standbys_status & SYNC_STANDBY_DEFINED) != 0;
-#else
-	return WalSndCtl->sync_standbys_defined;
-#endif
-}
-
-/*
- * SyncRepWaitForLSN() is made for a commit that has already happened: when
- * cancelled, it warns and goes on.  Here no ID must come out instead.
- */
-static void
-wait_for_standbys(XLogRecPtr lsn)
-{
-	int mode = synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE
-																	 : SYNC_REP_WAIT_FLUSH;
-
-	while (SyncRepRequested())
-	{
-		bool done;
-
-		LWLockAcquire(SyncRepLock, LW_SHARED);
-		done = !synchronous_standbys_defined() || WalSndCtl->lsn[mode] >= lsn;
-		LWLockRelease(SyncRepLock);
-		if (done)
-			break;
-
-		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, 1,
-						 WAIT_EVENT_SYNC_REP);
-		ResetLatch(MyLatch);
-		CHECK_FOR_INTERRUPTS();
-	}
 }
 
 /*

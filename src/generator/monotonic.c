@@ -46,7 +46,8 @@ monotonic_next(void)
 		if (advanced)
 			return result;
 		if (!stepped_back)
-			ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+			ereport(ERROR,
+					errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
 					errmsg("monotonic ULID overflowed within one millisecond"),
 					errhint("Try again."));
 		if (last_ms == suspect_ms)

@@ -22,8 +22,7 @@ log_clock_step(const char *name, int64 lead_us)
 	ereport(LOG,
 			errmsg("clock stepped back by %.3f s, so %s IDs follow it",
 				   (double) lead_us / USECS_PER_SEC, name),
-			errdetail(
-				"The step is beyond ksid.max_clock_drift. New IDs sort before some earlier ones."),
+			errdetail("The step is beyond ksid.max_clock_drift. New IDs sort before some earlier ones."),
 			errhidestmt(true));
 }
 

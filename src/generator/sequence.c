@@ -14,9 +14,6 @@
 #include "generator/sequence.h"
 #include "settings.h"
 
-/* Some platforms sleep on through a signal. */
-#define LONGEST_SLEEP_US 10000
-
 /* WaitLatch() rounds up to a millisecond, and would lose a fifth of the ticks. */
 static void
 sleep_until_tick_after(int64 tick_ms, int64 now_ms)
@@ -41,8 +38,8 @@ may_carry(SequenceCounter *counter, int64 clock_tick)
 }
 
 /*
- * Write the time and the sequence "field" of a new ID, whose other fields are
- * then zero.  "function" is the SQL function on whose behalf this runs.
+ * Write the time and the sequence "field" of a new ID.  Other fields in its head
+ * become zero.  "function" is the SQL function on whose behalf this runs.
  */
 void
 sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid function, uint8 *id)
@@ -51,19 +48,21 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 	SequenceShape shape = sequence_shape(number);
 	SequenceCounter *counter = &shared_state()->sequences[number];
 	uint64 state = pg_atomic_read_u64(&counter->state);
+	int renewals = 0;
 
 	for (;;)
 	{
 		int64 now_ms;
 		int64 tick_ms;
-		uint64 value;
+		uint64 value = state;
 		uint64 stamp;
-		SequenceVerdict verdict;
+		SequenceVerdict verdict = SEQUENCE_ISSUE;
 
 		/* The state before the clock, and before the tag that a reset changes. */
 		pg_read_barrier();
 		now_ms = clock_unix_ms();
-		verdict = sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value);
+		if (unlikely(!sequence_is_current(shape, state, now_ms)))
+			verdict = sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value);
 
 		if (verdict == SEQUENCE_TOO_FAR_AHEAD)
 			report_clock_behind(sequence_last_ms(shape, state) - now_ms);
@@ -79,13 +78,20 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 		tick_ms = sequence_value_ms(shape, value);
 		stamp = stamp_or_error(format, ID_TIME_FROM_UNIX_MS(tick_ms));
 
-		/* If this raises the counter, the exchange fails and we start over. */
+		/*
+		 * Renewing may take long, so read the clock again, but only once: it may
+		 * always take longer than a lease.  If it raises the counter, the exchange
+		 * fails and we start over.
+		 */
 		if (unlikely(!lease_covers(lease, function, tick_ms)))
+		{
 			lease_renew(lease, function, tick_ms);
+			if (renewals++ == 0)
+				continue;
+		}
 
 		if (pg_atomic_compare_exchange_u64(&counter->state, &state, value + 1))
 		{
-			memset(id, 0, format->width);
 			format_set_head(format, id, stamp, 0);
 			field_set(field, id, value & LOW_BITS(shape.bits));
 			return;

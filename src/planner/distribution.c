@@ -14,10 +14,10 @@
 #include "parser/parsetree.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "ksid.h"
 #include "planner/distribution.h"
+#include "planner/keys.h"
 
 /* Growth can also be bloat, so new rows may come only this much faster. */
 #define MAX_RATE_INCREASE 4.0
@@ -69,8 +69,9 @@ find_newest(Distribution *distribution, PlannerInfo *root, const VariableStatDat
 	{
 		const IndexOptInfo *index = lfirst(cell);
 
-		if (index->relam == BTREE_AM_OID && !index->hypothetical && index->indpred == NIL &&
-			index->indexkeys[0] == var->varattno &&
+		/* A partitioned index has no pages, and is listed with no order. */
+		if (index->relam == BTREE_AM_OID && index->sortopfamily != NULL && !index->hypothetical &&
+			index->indpred == NIL && index->indexkeys[0] == var->varattno &&
 			read_index_end(index, distribution->newest, distribution->width))
 			return true;
 	}
@@ -81,14 +82,8 @@ find_newest(Distribution *distribution, PlannerInfo *root, const VariableStatDat
 static double
 growth(PlannerInfo *root, const RelOptInfo *rel)
 {
-	HeapTuple tuple =
-		SearchSysCache1(RELOID, ObjectIdGetDatum(planner_rt_fetch(rel->relid, root)->relid));
-	double counted;
+	double counted = counted_rows(planner_rt_fetch(rel->relid, root)->relid);
 
-	if (!HeapTupleIsValid(tuple))
-		return 0;
-	counted = ((Form_pg_class) GETSTRUCT(tuple))->reltuples;
-	ReleaseSysCache(tuple);
 	return counted > 0 ? rel->tuples / counted - 1 : 0;
 }
 

@@ -30,6 +30,8 @@ SQL_FUNCTION(ksid_timestamp_support, PointerGetDatum(NULL));
 static void
 rewrite_jointree(PlannerInfo *root, RelOptInfo *rel, Node *node)
 {
+	RewriteContext context = {.root = root, .rel = rel};
+
 	if (IsA(node, FromExpr))
 	{
 		FromExpr *from = (FromExpr *) node;
@@ -37,15 +39,19 @@ rewrite_jointree(PlannerInfo *root, RelOptInfo *rel, Node *node)
 
 		foreach(cell, from->fromlist)
 			rewrite_jointree(root, rel, lfirst(cell));
-		from->quals = (Node *) rewrite_conditions(root, rel, (List *) from->quals);
+		from->quals = (Node *) rewrite_conditions(&context, (List *) from->quals);
 	}
 	else if (IsA(node, JoinExpr))
 	{
 		JoinExpr *join = (JoinExpr *) node;
 
+		context.in_semijoin = join->jointype == JOIN_SEMI;
 		rewrite_jointree(root, rel, join->larg);
 		rewrite_jointree(root, rel, join->rarg);
-		join->quals = (Node *) rewrite_conditions(root, rel, (List *) join->quals);
+
+		/* A full join reads all of both sides, and may refuse further clauses. */
+		if (join->jointype != JOIN_FULL)
+			join->quals = (Node *) rewrite_conditions(&context, (List *) join->quals);
 	}
 }
 
@@ -72,13 +78,14 @@ is_enforced(const List *restrictions, const Expr *clause, Index security_level)
 static void
 rewrite_union(PlannerInfo *root, RelOptInfo *parent)
 {
+	RewriteContext context = {.root = root, .rel = parent};
 	List *restrictions = NIL;
 	ListCell *cell;
 
 	foreach(cell, parent->baserestrictinfo)
 	{
 		RestrictInfo *original = lfirst_node(RestrictInfo, cell);
-		List *clauses = rewrite_conditions(root, parent, list_make1(original->clause));
+		List *clauses = rewrite_conditions(&context, list_make1(original->clause));
 		ListCell *clause_cell;
 
 		foreach(clause_cell, clauses)
@@ -103,10 +110,11 @@ rewrite_union(PlannerInfo *root, RelOptInfo *parent)
 static void
 rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 {
+	RewriteContext context = {.root = root, .rel = rel};
 	ListCell *cell;
 
 	foreach(cell, planner_rt_fetch(rel->relid, root)->securityQuals)
-		lfirst(cell) = rewrite_conditions(root, rel, lfirst(cell));
+		lfirst(cell) = rewrite_conditions(&context, lfirst(cell));
 
 	if (rel->reloptkind == RELOPT_BASEREL)
 		rewrite_jointree(root, rel, (Node *) root->parse->jointree);

@@ -85,11 +85,11 @@ make_sibling_call(Oid sibling, const char *name, PGFunction address, List *args)
 	return (Expr *) call;
 }
 
-/* The two types must be binary-coercible. */
+/* Between binary-coercible types.  Explicit, so that remote SQL shows the cast. */
 Expr *
 relabel_as(Expr *expr, Oid type)
 {
-	return (Expr *) applyRelabelType((Node *) expr, type, -1, InvalidOid, COERCE_IMPLICIT_CAST, -1,
+	return (Expr *) applyRelabelType((Node *) expr, type, -1, InvalidOid, COERCE_EXPLICIT_CAST, -1,
 									 false);
 }
 

@@ -103,6 +103,7 @@ match_side(PlannerInfo *root, const RelOptInfo *rel, const OpExpr *op, int side,
 		return false;
 	predicate->is_join = !bms_is_empty(sources);
 
+	predicate->operand = (Expr *) time;
 	op_input_types(op->opno, &types[0], &types[1]);
 	predicate->time = make_instant(predicate->call->funcid, (Expr *) time, types[1 - side]);
 	return predicate->time != NULL;
@@ -134,9 +135,10 @@ predicate_has_side(const TimePredicate *predicate, BoundSide side)
 static Expr *
 compare_key(const TimePredicate *predicate, BoundSide side, Expr *bound)
 {
-	return make_comparison(
-		copyObject(predicate->key),
-		side == LOWER_SIDE ? BTGreaterEqualStrategyNumber : BTLessEqualStrategyNumber, bound);
+	return make_comparison(copyObject(predicate->key),
+						   side == LOWER_SIDE ? BTGreaterEqualStrategyNumber
+											  : BTLessEqualStrategyNumber,
+						   bound);
 }
 
 static Expr *
@@ -189,23 +191,43 @@ predicate_bound(const TimePredicate *predicate, BoundSide side)
 	return bound ? compare_key(predicate, side, bound) : NULL;
 }
 
+static Expr *
+has_time(const TimePredicate *predicate)
+{
+	NullTest *test = makeNode(NullTest);
+
+	test->arg = (Expr *) copyObject(predicate->call);
+	test->nulltesttype = IS_NOT_NULL;
+	test->location = -1;
+	return (Expr *) test;
+}
+
 /*
- * A condition that keeps out the values with no time on one side of the IDs:
- * negative bigints below, or flakes beyond timestamptz above.  NULL if the type
- * has no such values there.
+ * A condition that keeps out the values with no time on one side of the IDs,
+ * such as negative bigints below them, given whether that side has a bound
+ * already.  NULL if none is needed.
  */
 Expr *
-predicate_guard(const TimePredicate *predicate, BoundSide side)
+predicate_guard(const TimePredicate *predicate, BoundSide side, bool bounded)
 {
 	const IdFormat *format = &predicate->format;
 	uint8 id[ID_MAX_WIDTH];
 	uint8 extreme[ID_MAX_WIDTH];
 
+	/* UUIDs of other versions lie among the IDs, where no bound keeps them out. */
+	if (format->uuid_version != 0)
+		return has_time(predicate);
+	if (bounded)
+		return NULL;
+
 	memset(extreme, side == LOWER_SIDE ? 0x00 : 0xFF, sizeof(extreme));
 	if (format_is_integer(format))
 		extreme[0] ^= 0x80;
-
 	compute_bound(format, side, side == LOWER_SIDE ? DT_NOBEGIN : DT_NOEND, true, id);
-	return memcmp(id, extreme, format->width) != 0 ? compare_key_with_id(predicate, side, id)
-												   : NULL;
+	if (memcmp(id, extreme, format->width) == 0)
+		return NULL;
+
+	/* Paired with an unknown bound, a second would be estimated as a narrow range. */
+	return IsA(predicate->time, Const) ? compare_key_with_id(predicate, side, id)
+									   : has_time(predicate);
 }

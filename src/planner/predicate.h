@@ -19,6 +19,7 @@ typedef struct TimePredicate
 	Expr *key;				 /* the column, as the type in which it is compared */
 	StrategyNumber strategy; /* with the extractor on the left */
 	Expr *time;				 /* as timestamptz */
+	Expr *operand;			 /* the same, as written */
 	bool is_join;			 /* the time comes from another relation */
 } TimePredicate;
 
@@ -32,6 +33,6 @@ extern bool may_be_time_predicate(const Node *clause);
 extern TimePredicate *match_time_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause);
 extern bool predicate_has_side(const TimePredicate *predicate, BoundSide side);
 extern Expr *predicate_bound(const TimePredicate *predicate, BoundSide side);
-extern Expr *predicate_guard(const TimePredicate *predicate, BoundSide side);
+extern Expr *predicate_guard(const TimePredicate *predicate, BoundSide side, bool bounded);
 
 #endif /* KSID_PREDICATE_H */

@@ -11,9 +11,17 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 
+#include "planner/keys.h"
 #include "planner/predicate.h"
 #include "planner/rewrite.h"
 #include "planner/usage.h"
+
+typedef enum Treatment
+{
+	LEAVE_ALONE,
+	ADD_BOUNDS,
+	REPLACE
+} Treatment;
 
 static bool
 has_candidate(const List *conditions)
@@ -49,14 +57,14 @@ has_constant_false(const List *conditions)
 
 /* Returns the conditions to be ANDed in place of the OR. */
 static List *
-rewrite_or(PlannerInfo *root, RelOptInfo *rel, BoolExpr *clause)
+rewrite_or(const RewriteContext *context, BoolExpr *clause)
 {
 	List *arms = NIL;
 	ListCell *cell;
 
 	foreach(cell, clause->args)
 	{
-		List *arm = rewrite_conditions(root, rel, make_ands_implicit(lfirst(cell)));
+		List *arm = rewrite_conditions(context, make_ands_implicit(lfirst(cell)));
 		Expr *joined = make_ands_explicit(arm);
 
 		/* A false arm would stand in the way of a bitmap OR. */
@@ -72,6 +80,34 @@ rewrite_or(PlannerInfo *root, RelOptInfo *rel, BoolExpr *clause)
 		return list_make1(clause);
 	return list_length(arms) == 1 ? make_ands_implicit(linitial(arms))
 								  : list_make1(make_orclause(arms));
+}
+
+static Treatment
+choose_treatment(const RewriteContext *context, const TimePredicate *predicate)
+{
+	PlannerInfo *root = context->root;
+	ExtractorUsage usage = extractor_usage(root, context->rel, predicate->call);
+	bool needed = usage != USAGE_NONE;
+
+	if (usage == USAGE_SUFFICIENT)
+		return LEAVE_ALONE;
+
+	if (predicate->is_join && predicate->strategy == BTEqualStrategyNumber)
+	{
+		/*
+		 * The equality must stay, to be hashed.  Bounds beside it only slow a join
+		 * of many rows, and would keep a semijoin from being turned around.
+		 */
+		if (context->in_semijoin || is_from_large_table(root, predicate->operand))
+			return LEAVE_ALONE;
+		needed = true;
+	}
+	else if (predicate->is_join)
+		needed |= may_be_keyed(root, predicate->operand);
+
+	if (!needed)
+		return REPLACE;
+	return may_be_keyed(root, predicate->key) ? ADD_BOUNDS : LEAVE_ALONE;
 }
 
 /* NIL unless every side of the predicate can be bounded. */
@@ -116,23 +152,10 @@ add_guards(List *conditions, const List *dropped)
 	{
 		const TimePredicate *predicate = lfirst(cell);
 
-		/* UUIDs of other versions lie among the IDs, not to one side. */
-		if (predicate->format.uuid_version != 0)
-		{
-			NullTest *test = makeNode(NullTest);
-
-			test->arg = (Expr *) predicate->call;
-			test->nulltesttype = IS_NOT_NULL;
-			test->location = -1;
-			conditions = list_append_unique(conditions, test);
-			continue;
-		}
-
 		for (BoundSide side = LOWER_SIDE; side <= UPPER_SIDE; side++)
 		{
-			Expr *guard = side_is_bounded(dropped, predicate->call, side)
-							  ? NULL
-							  : predicate_guard(predicate, side);
+			Expr *guard =
+				predicate_guard(predicate, side, side_is_bounded(dropped, predicate->call, side));
 
 			if (guard != NULL)
 				conditions = list_append_unique(conditions, guard);
@@ -142,11 +165,11 @@ add_guards(List *conditions, const List *dropped)
 }
 
 /*
- * Rewrite, in a list of ANDed conditions, those on the time of rel's columns.
+ * Rewrite, in a list of ANDed conditions, those on the time of an ID column.
  * The list and its members are not modified.
  */
 List *
-rewrite_conditions(PlannerInfo *root, RelOptInfo *rel, List *conditions)
+rewrite_conditions(const RewriteContext *context, List *conditions)
 {
 	List *result = NIL;
 	List *dropped = NIL;
@@ -159,21 +182,20 @@ rewrite_conditions(PlannerInfo *root, RelOptInfo *rel, List *conditions)
 	{
 		Node *clause = lfirst(cell);
 		TimePredicate *predicate;
-		ExtractorUsage usage;
+		Treatment treatment;
 		List *bounds;
 
 		if (is_orclause(clause))
 		{
-			result = list_concat(result, rewrite_or(root, rel, (BoolExpr *) clause));
+			result = list_concat(result, rewrite_or(context, (BoolExpr *) clause));
 			continue;
 		}
 
-		predicate = match_time_predicate(root, rel, clause);
-		usage = predicate ? extractor_usage(root, rel, predicate->call) : USAGE_NONE;
-		bounds = predicate && usage != USAGE_SUFFICIENT ? make_bounds(predicate) : NIL;
+		predicate = match_time_predicate(context->root, context->rel, clause);
+		treatment = predicate ? choose_treatment(context, predicate) : LEAVE_ALONE;
+		bounds = treatment != LEAVE_ALONE ? make_bounds(predicate) : NIL;
 
-		/* A join clause may be hashed, or drive an index on the other side. */
-		if (bounds == NIL || usage != USAGE_NONE || predicate->is_join)
+		if (bounds == NIL || treatment == ADD_BOUNDS)
 			result = lappend(result, clause);
 		else
 			dropped = lappend(dropped, predicate);

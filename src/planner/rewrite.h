@@ -7,6 +7,13 @@
 
 #include "nodes/pathnodes.h"
 
-extern List *rewrite_conditions(PlannerInfo *root, RelOptInfo *rel, List *conditions);
+typedef struct RewriteContext
+{
+	PlannerInfo *root;
+	RelOptInfo *rel; /* only conditions on its columns are rewritten */
+	bool in_semijoin;
+} RewriteContext;
+
+extern List *rewrite_conditions(const RewriteContext *context, List *conditions);
 
 #endif /* KSID_REWRITE_H */

@@ -52,8 +52,9 @@ range_add(IdRange *range, Oid opno, const Node *value, bool column_on_left)
 		range->guessed = true;
 	else
 	{
-		double below = distribution_below(
-			range->distribution, DatumGetIdBytes(constant->constvalue), inclusive == upper);
+		double below =
+			distribution_below(range->distribution, DatumGetIdBytes(constant->constvalue),
+							   inclusive == upper);
 
 		if (upper)
 			range->to = Min(range->to, below);
@@ -159,8 +160,9 @@ PG_FUNCTION_INFO_V1(ksid_range_selectivity);
 Datum
 ksid_range_selectivity(PG_FUNCTION_ARGS)
 {
-	IdRange range = {
-		.root = (PlannerInfo *) PG_GETARG_POINTER(0), .var_relid = PG_GETARG_INT32(3), .to = 1};
+	IdRange range = {.root = (PlannerInfo *) PG_GETARG_POINTER(0),
+					 .var_relid = PG_GETARG_INT32(3),
+					 .to = 1};
 	Oid opno = PG_GETARG_OID(1);
 	List *args = (List *) PG_GETARG_POINTER(2);
 	Distribution distribution;

@@ -44,9 +44,12 @@ check_step(const IdFormat *format, const Interval *step)
 		((double) step->month * DAYS_PER_MONTH + step->day) * USECS_PER_DAY + (double) step->time;
 
 	if (length <= 0)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("step must be positive"));
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("step must be positive"));
 	if (length < format->tick_us)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("step is shorter than the tick of %s", format->name),
 				errdetail("The tick is %d ms.", format->tick_us / US_PER_MS));
 }
@@ -70,10 +73,12 @@ plan_boundaries(const IdFormat *format, TimestampTz start, TimestampTz stop, Dat
 				Boundary *boundaries)
 {
 	if (TIMESTAMP_NOT_FINITE(start) || TIMESTAMP_NOT_FINITE(stop))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("start and stop must be finite"));
 	if (stop < start)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("stop must not be before start"));
 	check_step(format, DatumGetIntervalP(step));
 
@@ -88,7 +93,8 @@ plan_boundaries(const IdFormat *format, TimestampTz start, TimestampTz stop, Dat
 
 		/* A step such as '1 month -29 days' goes backwards in February. */
 		if (n > 0 && compare_bounds(format, &boundary->bound, &boundaries[n - 1].bound) <= 0)
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			ereport(ERROR,
+					errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("step must be positive"),
 					errdetail("It does not lead forwards from %s.",
 							  time_to_cstring(boundaries[n - 1].time)));
@@ -96,7 +102,8 @@ plan_boundaries(const IdFormat *format, TimestampTz start, TimestampTz stop, Dat
 			return n;
 	}
 
-	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+	ereport(ERROR,
+			errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("cannot create more than %d partitions in one call", MAX_PARTITIONS),
 			errhint("Use a longer step or a shorter range."));
 }
@@ -123,13 +130,13 @@ partition_exists(const PartitionedTable *table, int *cursor, const Boundary *fro
 			compare_bounds(format, &other->to, &to->bound) == 0)
 			return true;
 
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-			errmsg("partition from %s to %s would overlap partition \"%s\"",
-				   time_to_cstring(from->time), time_to_cstring(to->time),
-				   get_rel_name(other->relid)),
-			errhint(
-				"Use the same step and time zone each time, and a start on a boundary, such as date_trunc('day', now())."));
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+				errmsg("partition from %s to %s would overlap partition \"%s\"",
+					   time_to_cstring(from->time),
+					   time_to_cstring(to->time),
+					   get_rel_name(other->relid)),
+				errhint("Use the same step and time zone each time, and a start on a boundary, such as date_trunc('day', now())."));
 	}
 	return false;
 }

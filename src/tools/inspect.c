@@ -198,8 +198,9 @@ ksid_inspect(PG_FUNCTION_ARGS)
 				continue;
 			values[0] = CStringGetTextDatum(reading->name);
 			values[1] = TimestampTzGetDatum(reading->time);
-			values[2] = DirectFunctionCall1(
-				jsonb_in, CStringGetDatum(psprintf("{%s}", reading->details.data)));
+			values[2] =
+				DirectFunctionCall1(jsonb_in,
+									CStringGetDatum(psprintf("{%s}", reading->details.data)));
 			tuplestore_putvalues(set->setResult, set->setDesc, values, nulls);
 		}
 	}

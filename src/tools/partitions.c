@@ -9,6 +9,7 @@
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
 #include "partitioning/partdesc.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/partcache.h"
@@ -17,6 +18,7 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
+#include "core/layout.h"
 #include "tools/partitions.h"
 
 /* For functions that cannot be strict because one argument may be null. */
@@ -24,7 +26,8 @@ void
 check_not_null(FunctionCallInfo fcinfo, int argno, const char *name)
 {
 	if (PG_ARGISNULL(argno))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+		ereport(ERROR,
+				errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 				errmsg("%s must not be null", name));
 }
 
@@ -50,7 +53,8 @@ partition_key_type(Relation relation)
 		fault = "Its partition key is not in its type's default order";
 
 	if (fault != NULL)
-		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+		ereport(ERROR,
+				errcode(ERRCODE_WRONG_OBJECT_TYPE),
 				errmsg("\"%s\" is not range-partitioned by one ID column",
 					   RelationGetRelationName(relation)),
 				errdetail("%s.", fault));
@@ -86,13 +90,22 @@ choose_kind(Oid type, const char *name)
 		appendStringInfo(&choices, "%s%s", choices.len > 0 ? ", " : "", (*kind)->name);
 	}
 
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			name == NULL
-				? errmsg("format is required for a partition key of type %s", format_type_be(type))
-				: errmsg("\"%.*s\" is not a format for a partition key of type %s",
-						 pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name,
-						 format_type_be(type)),
+	ereport(ERROR,
+			errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			name == NULL ?
+			errmsg("format is required for a partition key of type %s", format_type_be(type)) :
+			errmsg("\"%.*s\" is not a format for a partition key of type %s",
+				   pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name, format_type_be(type)),
 			errhint("The formats for this type are: %s.", choices.data));
+}
+
+static bool
+is_default_layout(const uint8 *layout)
+{
+	uint8 twitter[LAYOUT_WIDTH];
+
+	layout_pack(&layout_presets[0].layout, twitter);
+	return memcmp(layout, twitter, LAYOUT_WIDTH) == 0;
 }
 
 static PartitionBound
@@ -152,7 +165,8 @@ read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, LOCKMOD
 	table->relid = PG_GETARG_OID(0);
 	relation = try_relation_open(table->relid, lockmode);
 	if (relation == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+		ereport(ERROR,
+				errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("relation with OID %u does not exist", table->relid));
 
 	table->key_type = partition_key_type(relation);
@@ -164,8 +178,13 @@ read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, LOCKMOD
 		check_not_null(fcinfo, layout_arg, "layout");
 		kind->configure(PG_GETARG_DATUM(layout_arg), &table->format);
 	}
-	else
+	else if (PG_ARGISNULL(layout_arg) || is_default_layout(PG_GETARG_ID_BYTES(layout_arg)))
 		table->format = *kind->format;
+	else
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("layout applies only to the format snowflake"),
+				errhint("For Simpleflakes with another epoch, use snowflake with the layout \"epoch=... time=41 sequence=23\"."));
 
 	partitions = RelationGetPartitionDesc(relation, false);
 	table->partitions = palloc(sizeof(Partition) * partitions->nparts);
@@ -198,6 +217,9 @@ ksid_partitions(PG_FUNCTION_ARGS)
 
 	InitMaterializedSRF(fcinfo, 0);
 	read_partitioned_table(&table, fcinfo, AccessShareLock);
+
+	/* Kept, this could deadlock two transactions that go on to create partitions. */
+	UnlockRelationOid(table.relid, AccessShareLock);
 
 	for (int i = 0; i < table.npartitions; i++)
 	{

@@ -24,7 +24,8 @@ format_typeid(const text *prefix, const uint8 *id)
 	char typeid[TYPEID_MAX_LEN];
 
 	if (result.status != PARSE_OK)
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg_invalid_syntax("TypeID prefix", data, len),
 				errdetail_parse(data, len, result, "TypeID prefix", PREFIX_RULE));
 	PG_RETURN_TEXT_P(cstring_to_text_with_len(typeid, (int) typeid_encode(data, len, id, typeid)));
@@ -41,9 +42,13 @@ parse_typeid(const text *typeid, uint8 *id)
 	bool in_prefix = result.offset < prefix_len;
 
 	if (result.status != PARSE_OK)
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg_invalid_syntax("TypeID", data, len),
-				errdetail_parse(data, len, result, in_prefix ? "TypeID prefix" : "TypeID",
+				errdetail_parse(data,
+								len,
+								result,
+								in_prefix ? "TypeID prefix" : "TypeID",
 								in_prefix ? PREFIX_RULE : TYPEID_RULE));
 	return (int) prefix_len;
 }

@@ -53,7 +53,8 @@ static Datum
 fixed_from_bytes(const char *type, int width, const char *bytes, int len)
 {
 	if (len != width)
-		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
 				errmsg("invalid input length for type %s", type),
 				errdetail("Expected %d bytes, got %d.", width, len));
 	return PointerGetDatum(memcpy(palloc(width), bytes, width));

@@ -18,13 +18,13 @@ parse_layout(const char *text, size_t len, Node *escontext)
 
 	if (fault != NULL)
 	{
-		errsave(
-			escontext, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-			errmsg_invalid_syntax("type snowflake_layout", text, len),
-			offset < len ? errdetail("At position %zu, %s.", offset + 1, fault)
-						 : errdetail("In this layout, %s.", fault),
-			errhint(
-				"Write a preset (twitter, discord, instagram, sonyflake or mastodon), a preset with an epoch (\"twitter epoch=2020-01-01\"), or fields (\"epoch=2020-01-01 tick=1ms time=41 node=10 sequence=12\")."));
+		errsave(escontext,
+				errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg_invalid_syntax("type snowflake_layout", text, len),
+				offset < len ?
+				errdetail("At position %zu, %s.", offset + 1, fault) :
+				errdetail("In this layout, %s.", fault),
+				errhint("Write a preset (twitter, discord, instagram, sonyflake or mastodon), a preset with an epoch (\"twitter epoch=2020-01-01\"), or fields (\"epoch=2020-01-01 tick=1ms time=41 node=10 sequence=12\")."));
 		return (Datum) 0;
 	}
 	layout_pack(&layout, bytes);
@@ -78,7 +78,8 @@ ksid_layout_recv(PG_FUNCTION_ARGS)
 		fault = "the order of the fields is unknown";
 
 	if (fault != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
 				errmsg("invalid external snowflake_layout value"),
 				errdetail("In this layout, %s.", fault));
 	return received;

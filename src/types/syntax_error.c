@@ -149,7 +149,8 @@ report_bad_id(Node *escontext, const IdText *form, const char *text, size_t len,
 {
 	const char *name = form->format->name;
 
-	errsave(escontext, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+	errsave(escontext,
+			errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 			errmsg_invalid_syntax(psprintf("type %s", name), text, len),
 			errdetail_parse(text, len, result, name, form->expected),
 			errhint_other_reading(form, text, len, result));

@@ -13,7 +13,7 @@ def server():
     """Shared by the tests that neither restart nor reconfigure a server."""
     with Cluster({**IDENTITY, "max_wal_size": "4GB", "jit": "off"}) as cluster:
         yield cluster
-        assert "terminated by signal" not in cluster.log.read_text()
+        assert "terminated by signal" not in cluster.log.read_text(errors="replace")
 
 
 @pytest.fixture

@@ -79,7 +79,34 @@ def test_nulls_and_common_values(db):
         assert error(db, f"ulid_timestamp(id) BETWEEN {at(first)} AND {at(last)}") < 1.2
 
 
-def test_unknown_bounds_are_guessed_as_for_timestamptz(db):
-    create(db, "ulid")
-    for test in ["> (SELECT now())", "BETWEEN (SELECT now()) AND (SELECT now())"]:
-        assert estimate(db, f"ulid_timestamp(id) {test}") == estimate(db, f"created_at {test}")
+@pytest.mark.parametrize("name", NAMES)
+def test_unknown_bounds_are_guessed_as_for_timestamptz(db, name):
+    create(db, name)
+    unknown = "(SELECT now())"
+    for test in [f"> {unknown}", f"< {unknown}", f"BETWEEN {unknown} AND {unknown}"]:
+        wanted = estimate(db, f"created_at {test}")
+        assert estimate(db, f"{name}_timestamp(id) {test}") == pytest.approx(wanted, rel=0.01)
+
+
+def test_partition_key_on_the_extractor_is_counted_once(db):
+    db.rows(
+        """CREATE TABLE t (id ulid, created_at timestamptz) PARTITION BY RANGE (ulid_timestamp(id));
+           CREATE TABLE rest PARTITION OF t DEFAULT; CREATE INDEX ON t (ulid_timestamp(id))"""
+    )
+    add_rows(db, "ulid", 0, ROWS)
+    db.rows("ANALYZE t")
+    assert error(db, f"ulid_timestamp(id) BETWEEN {at(1000)} AND {at(1500)}") < 2
+
+
+def test_partitioned_index_is_not_read(db):
+    if db.connection.info.server_version < 180000:
+        pytest.skip("only restored statistics can describe a parent alone")
+    db.rows(
+        """CREATE TABLE e (id ulid PRIMARY KEY, k int) PARTITION BY RANGE (id);
+           CREATE TABLE s (k int);
+           SELECT pg_restore_attribute_stats('schemaname', 'public', 'relname', 'e',
+               'attname', 'id', 'inherited', false, 'null_frac', 0::real, 'histogram_bounds',
+               ARRAY[ulid_min('2024-01-01'), ulid_min('2025-01-01')]::text)"""
+    )
+    where = "id > ulid_min('2024-06-01') AND s.k = 1 OR e.k = 2 AND s.k = 2"
+    assert db.rows(f"SELECT FROM e, s WHERE {where}") == []

@@ -57,6 +57,13 @@ def test_concurrent_calls_take_turns(server, dbname, db):
     assert sorted(made) == [0, 0, 0, 60]
 
 
+def test_listing_holds_up_nobody(server, dbname, db):
+    partitioned(db)
+    db.rows("BEGIN; SELECT FROM ksid_partitions('t')")
+    sql = f"SET lock_timeout = '10 s'; SELECT ksid_create_partitions('t', {WEEK})"
+    assert len(server.sql(sql, dbname=dbname)) == 7
+
+
 def test_calendar_of_the_time_zone(db):
     db.rows("SET TimeZone = 'Europe/Berlin'")
     for table in "dmh":
@@ -122,6 +129,7 @@ def test_listing_rounds_handmade_bounds_outwards(db):
         ("uuid", WEEK, "22023", "format is required"),
         ("bigint", WEEK, "22023", "snowflake, simpleflake"),
         ("uuid", f"{WEEK}, 'uuidv9'", "22023", "not a format"),
+        ("bigint", f"{WEEK}, 'simpleflake', 'discord'", "22023", "only to the format snowflake"),
         ("ksuid", f"{WEEK}, 'flake'", "22023", "not a format"),
         ("ulid", "'2024-01-01', '2024-01-08', '0'", "22023", "must be positive"),
         ("ulid", "'2024-01-01', '2024-01-08', '-1 day'", "22023", "must be positive"),

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from formats import SQL_TYPES, id_at
+from formats import IDENTITY, SQL_TYPES, id_at
 
 DAY = "BETWEEN '2024-01-10' AND '2024-01-10 23:59:59.999999'"
 IN_DAY = f"ulid_timestamp(id) {DAY}"
@@ -184,6 +184,36 @@ def test_joins_keep_their_other_methods(table):
     )
     table.rows("SET enable_nestloop = off; SET enable_mergejoin = off")
     assert "Hash Join" in table.plan("SELECT FROM t JOIN w ON ulid_timestamp(id) = at")
+
+
+def test_equality_gets_no_bounds_where_they_would_hurt(table):
+    table.rows(
+        """CREATE TABLE w AS SELECT ulid_timestamp(id) AS at, n FROM t;
+           CREATE TABLE few AS SELECT * FROM w WHERE n % 5000 = 0;
+           CREATE INDEX by_n ON t (n); ANALYZE"""
+    )
+    assert "_bound" not in table.plan("SELECT FROM t JOIN w ON ulid_timestamp(id) = at")
+    assert "by_n" in table.plan("SELECT FROM t WHERE (ulid_timestamp(id), n) IN (TABLE few)")
+
+
+def test_remote_sql_keeps_an_explicit_cast(server, dbname, db):
+    db.rows(
+        f"""CREATE EXTENSION postgres_fdw;
+            CREATE SERVER self FOREIGN DATA WRAPPER postgres_fdw
+                OPTIONS (host '{server.dir}', dbname '{dbname}', extensions 'ksid');
+            CREATE USER MAPPING FOR postgres SERVER self OPTIONS (user 'postgres');
+            CREATE TABLE t AS SELECT flake_max('2100-01-01')::uuid id;
+            CREATE FOREIGN TABLE f (id uuid) SERVER self OPTIONS (table_name 't')"""
+    )
+    assert db.value("SELECT count(*) FROM f WHERE flake_timestamp(id::flake) > (SELECT now())") == 1
+
+
+def test_settings_survive_loading_in_a_parallel_query(server, dbname, table):
+    with server.connect(dbname) as fresh:
+        fresh.rows("SET parallel_setup_cost = 0; SET min_parallel_table_scan_size = 0")
+        assert "Gather" in fresh.plan("SELECT id FROM t WHERE n = 5")
+        fresh.rows("SELECT id FROM t WHERE n = 5")
+        assert fresh.value("SELECT node_id FROM ksid_status()") == IDENTITY["ksid.node_id"]
 
 
 def test_extension_moved_and_made_anew(db):

@@ -237,3 +237,12 @@ def test_cached_plan_follows_the_time_zone(db):
     )
     assert db.value("SET TimeZone = 'UTC'; EXECUTE q") == 1
     assert db.value("SET TimeZone = 'America/New_York'; EXECUTE q") == 0
+
+
+@pytest.mark.parametrize("column", ["date", "timestamp"])
+def test_full_join_that_can_only_be_merged(db, column):
+    db.rows(
+        f"""CREATE TABLE t (id ulid PRIMARY KEY); INSERT INTO t VALUES (ulid_min('2024-01-01'));
+            CREATE TABLE w (at {column}); INSERT INTO w VALUES ('2024-01-01'), ('2024-01-02')"""
+    )
+    assert db.value("SELECT count(*) FROM t FULL JOIN w ON ulid_timestamp(id) = at") == 2
