@@ -1,0 +1,92 @@
+"""What the benchmarks share: the server, timing, and the record of a figure."""
+
+from __future__ import annotations
+
+import math
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Callable, Iterator, Optional
+
+from cluster import Cluster, Session
+from formats import IDENTITY, SQL_TYPES
+
+QUIET: dict[str, object] = {
+    "jit": "off",
+    "max_parallel_workers_per_gather": 0,
+    "max_parallel_maintenance_workers": 0,
+    "autovacuum": "off",
+    "fsync": "on",
+}
+
+
+@dataclass
+class Table:
+    """Measured figures. A row maps each column's heading to its value."""
+
+    title: str
+    rows: list[dict[str, object]] = field(default_factory=list)
+    series: dict[str, list[float]] = field(default_factory=dict)
+
+    def add(self, row: dict[str, object]) -> None:
+        self.rows.append(row)
+        print("   ", ", ".join(f"{k}: {v}" for k, v in row.items() if v != ""), file=sys.stderr)
+
+
+@dataclass
+class Bench:
+    rows: int
+    rounds: int
+    baseline: str
+
+    def against(self, ratio: float, target: Optional[float]) -> dict[str, object]:
+        """The columns that judge a ratio. The targets are set against uuidv7() only."""
+        goal = target if self.baseline == "uuidv7()" else None
+        verdict = "" if goal is None else f"{goal:g}, {'met' if ratio >= goal else 'MISSED'}"
+        return {"Ratio": round(ratio, 2), "Target": verdict}
+
+    def keys(self) -> dict[str, str]:
+        """Column definitions: core's keys first, then ours."""
+        columns = {
+            "gen_random_uuid()": "uuid DEFAULT gen_random_uuid()",
+            self.baseline: f"uuid DEFAULT {self.baseline}",
+            "bigint identity": "bigint GENERATED ALWAYS AS IDENTITY",
+        }
+        return columns | {f: f"{sql} DEFAULT {f}_generate()" for f, sql in SQL_TYPES.items()}
+
+    def best(self, contenders: dict[str, Callable[[], float]]) -> dict[str, float]:
+        """Each contender's best time. They take turns, so a slow spell hits them all."""
+        times = dict.fromkeys(contenders, math.inf)
+        for _ in range(self.rounds):
+            for name, run in contenders.items():
+                times[name] = min(times[name], run())
+        return times
+
+
+@contextmanager
+def start_server(**settings: object) -> Iterator[Cluster]:
+    with Cluster({**IDENTITY, **QUIET, **settings}) as server:
+        server.sql("CREATE EXTENSION ksid; CREATE EXTENSION pgstattuple")
+        yield server
+
+
+def timer(db: Session, sql: str, before: str = "", after: str = "") -> Callable[[], float]:
+    """A contender that takes the seconds of one statement."""
+
+    def run() -> float:
+        if before:
+            db.rows(before)
+        start = time.perf_counter()
+        db.rows(sql)
+        seconds = time.perf_counter() - start
+        if after:
+            db.rows(after)
+        return seconds
+
+    return run
+
+
+def series(count: int) -> str:
+    """In the select list, generate_series() streams; in FROM it would be stored first."""
+    return f"(SELECT generate_series(1, {count}) n) g"

@@ -1,0 +1,107 @@
+"""Our types against uuid, in memory: inserting, parsing, printing and sorting."""
+
+from typing import Optional
+
+from harness import Bench, Table, series, start_server, timer
+
+IN_MEMORY = {
+    "shared_buffers": "1GB",
+    "work_mem": "512MB",
+    "maintenance_work_mem": "512MB",
+    "max_wal_size": "8GB",
+}
+LEAF_DENSITY = 89
+
+
+def inserts(bench: Bench) -> list[Table]:
+    speed = Table("INSERT ... SELECT into a primary key")
+    density = Table("B-tree leaf density after that")
+    rows = bench.rows * 2
+    keys = bench.keys()
+    rivals = {"gen_random_uuid()": 2, bench.baseline: 1.4}
+
+    with start_server(**IN_MEMORY) as server, server.connect() as db:
+        runs = {
+            name: timer(
+                db,
+                f'INSERT INTO "t_{name}" SELECT FROM {series(rows)}',
+                before=f'DROP TABLE IF EXISTS "t_{name}"; CHECKPOINT;'
+                f'CREATE TABLE "t_{name}" (id {keys[name]} PRIMARY KEY)',
+            )
+            for name in [*rivals, "ulid", "ksuid", "uuidv7"]
+        }
+        best = bench.best({name: runs[name] for name in [*rivals, "ulid"]})
+        for rival, target in rivals.items():
+            speed.add(
+                {
+                    "Against": rival,
+                    "Its seconds": round(best[rival], 2),
+                    "ulid seconds": round(best["ulid"], 2),
+                    **bench.against(best[rival] / best["ulid"], target),
+                }
+            )
+
+        for name, run in runs.items():
+            if name not in best:
+                run()
+            percent = db.value("SELECT avg_leaf_density FROM pgstatindex(%s)", f'"t_{name}_pkey"')
+            verdict = f"{LEAF_DENSITY}, {'met' if percent >= LEAF_DENSITY else 'MISSED'}"
+            density.add(
+                {"Key": name, "Percent": percent, "Target": "" if name in rivals else verdict}
+            )
+    return [speed, density]
+
+
+# The statement, what goes before it, and the targets for ulid, ksuid and flake.
+WORK: dict[str, tuple[str, str, list[Optional[float]]]] = {
+    "Text COPY in": (
+        "COPY {type}_load FROM '{dir}/{type}'",
+        "TRUNCATE {type}_load",
+        [1.8, 1.3, None],
+    ),
+    "Text COPY out": ("COPY {type}_ids TO '/dev/null'", "", [1.3, 1, None]),
+    "Cast from text": ("SELECT count(id::{type}) FROM {type}_texts", "", [None] * 3),
+    "Sort": ("SELECT id FROM {type}_ids ORDER BY id OFFSET 2000000000", "", [1, 1, 1]),
+    "Index build": (
+        "CREATE INDEX {type}_index ON {type}_ids (id)",
+        "DROP INDEX IF EXISTS {type}_index",
+        [1, 1, 1],
+    ),
+}
+
+
+def types(bench: Bench) -> list[Table]:
+    table = Table("Our types against uuid")
+    ours = ["ulid", "ksuid", "flake"]
+    sources = {"uuid": bench.baseline} | {name: f"{name}_generate()" for name in ours}
+
+    with start_server(**IN_MEMORY) as server, server.connect() as db:
+        for name, function in sources.items():
+            db.rows(
+                f"""CREATE UNLOGGED TABLE {name}_ids AS SELECT id
+                    FROM (SELECT {function} id FROM {series(bench.rows)} OFFSET 0) s
+                    ORDER BY random();
+                    CREATE UNLOGGED TABLE {name}_texts AS SELECT id::text FROM {name}_ids;
+                    CREATE UNLOGGED TABLE {name}_load (id {name});
+                    COPY {name}_ids TO '{server.dir}/{name}'"""
+            )
+        db.rows("VACUUM (FREEZE, ANALYZE)")
+
+        for work, (sql, before, targets) in WORK.items():
+            best = bench.best(
+                {
+                    name: timer(db, sql.format(type=name, dir=server.dir), before.format(type=name))
+                    for name in sources
+                }
+            )
+            for name, target in zip(ours, targets):
+                table.add(
+                    {
+                        "Work": work,
+                        "Type": name,
+                        "ns per row": round(best[name] / bench.rows * 1e9),
+                        "uuid, ns per row": round(best["uuid"] / bench.rows * 1e9),
+                        **bench.against(best["uuid"] / best[name], target),
+                    }
+                )
+    return [table]
