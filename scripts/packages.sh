@@ -63,4 +63,4 @@ echo "Some packages are missing; updating apt's lists to install them." >&2
 as_root apt-get update -qq >&2
 mapfile -t absent < <(missing)
 echo "Installing: ${absent[*]}" >&2
-as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${absent[@]}" </dev/null >/dev/null
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=120 --no-install-recommends "${absent[@]}" </dev/null >/dev/null

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Check formatting, run the linters and type checker, and see that derived files are current.
+# With --fix, only reformat.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/packages.sh build server lint
+
+files() {
+	find . \( -name .git -o -name node_modules -o -name build \) -prune -o -type f -name "$1" -print | sort
+}
+mapfile -t c_files < <(files '*.[ch]')
+mapfile -t scripts < <(files '*.sh' && echo .ci/run)
+mapfile -t python_files < <(files '*.py')
+
+if [ "${1:-}" = --fix ]; then
+	clang-format -i "${c_files[@]}"
+	shfmt -w "${scripts[@]}"
+	black -q "${python_files[@]}"
+	exec examples/lint.sh --fix
+fi
+
+tidy() {
+	local pg_config=${PG_CONFIG:-pg_config}
+	files '*.c' | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- \
+		-Wall -D_GNU_SOURCE -DKSID_VERSION='""' -Isrc -isystem "$("$pg_config" --includedir-server)" 2>&1 |
+		{ grep -v 'warnings\? generated\.$' || true; }
+}
+
+# The core must build without PostgreSQL, and so be testable alone.
+core_stands_alone() {
+	! grep -n '#include "' src/core/* | grep -v '"core/'
+}
+
+passed=0 failed=0
+check() {
+	echo "-- $1"
+	if "$@"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+}
+
+check clang-format --dry-run --Werror "${c_files[@]}"
+check tidy
+check core_stands_alone
+check shfmt -d "${scripts[@]}"
+check shellcheck -x "${scripts[@]}"
+check black -q --check --diff "${python_files[@]}"
+check flake8 "${python_files[@]}"
+check /usr/bin/mypy --cache-dir=/dev/null bench scripts test/lib test/soak.py
+check examples/lint.sh
+check scripts/lint-workflows.sh
+check scripts/generate.sh --check
+
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]
