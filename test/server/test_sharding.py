@@ -138,3 +138,14 @@ def test_hash_shards(db, shards):
     assert len(by_time) == 2 and sum(by_time.values()) == 24
     by_id = fetched(db, "SELECT * FROM spread WHERE id = ulid_min('2025-01-10Z')")
     assert list(by_id.values()) == [1]
+
+
+def test_ulids_in_a_uuid_column(db, shards):
+    """The bounds are ulids, and the shard must be told to compare them as uuids."""
+    bounds = [f"WITH (MODULUS 2, REMAINDER {n})" for n in (0, 1)]
+    create_sharded(db, shards, "as_uuid", "uuid", "HASH", bounds)
+    db.rows(f"INSERT INTO as_uuid SELECT ulid_min({TIME}) FROM {NUMBERS}")
+
+    for time in ["'2025-01-10Z'", "(SELECT timestamptz '2025-01-10Z')"]:
+        query = f"SELECT * FROM as_uuid WHERE ulid_timestamp(id::ulid) >= {time}"
+        assert sum(fetched(db, query).values()) == 24
