@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# The tests behind "make test-memory": the core, and then the library inside a server,
+# built with AddressSanitizer and UndefinedBehaviorSanitizer.  Any report is a failure.
+#
+# The server itself is not instrumented, and palloc() carves its chunks out of large
+# blocks.  So an overrun of the stack or of a global is seen, but not one within a block.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if [ "${1:-}" != --in-sandbox ]; then
+	COPT="${COPT:-} -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer" \
+		exec scripts/sandbox.sh --needs test test/memory.sh --in-sandbox
+fi
+source scripts/server.sh
+
+runtime=$(ldd ksid.so | awk '$1 ~ /^libasan/ { print $3 }')
+[ -e "$runtime" ] || {
+	echo "The library was not linked with GCC's libasan." >&2
+	exit 1
+}
+
+# The server frees little before it exits, and the core allocates nothing.
+export ASAN_OPTIONS=detect_leaks=0:log_path=$KSID_OUTPUT/sanitizer
+export UBSAN_OPTIONS=print_stacktrace=1:log_path=$KSID_OUTPUT/sanitizer
+
+# The runtime must be loaded first, and must also start first: if another library's
+# constructor sets it off from inside newlocale(), the server hangs in setlocale().
+work=$(mktemp -d)
+echo 'int unused;' | gcc -xc -shared -fPIC -fsanitize=address -Wl,-z,initfirst -o "$work/first.so" -
+preload="$runtime $work/first.so"
+
+# The pytest suite starts its own servers, with the first "postgres" in PATH.
+cat >"$work/postgres" <<END
+#!/bin/sh
+LD_PRELOAD="$preload" exec "$(command -v postgres)" "\$@"
+END
+chmod +x "$work/postgres"
+
+timeout -s KILL 30 "$work/postgres" --version
+LD_PRELOAD=$preload start_server jit=off
+
+passed=0 failed=0
+log=$(mktemp)
+
+# Run a command whose last line has its counts, and add them up.
+tally() {
+	local status=0 good bad
+	"$@" 2>&1 | tee "$log" || status=1
+	good=$(tail -n 1 "$log" | grep -oE '[0-9]+ passed' || echo 0)
+	bad=$(tail -n 1 "$log" | grep -oE '[0-9]+ failed' || echo "$status")
+	passed=$((passed + ${good% *})) failed=$((failed + ${bad% *}))
+}
+
+tally test/run.sh unit regress pgtap
+PATH=$work:$PATH tally scripts/python.sh -m pytest -q test/server/test_{boundaries,rewrite}.py
+
+# A report counts even if no test noticed it.  GCC's UBSan writes to the server's log.
+grep -shE -A 25 'ERROR: AddressSanitizer|runtime error:' \
+	"$KSID_OUTPUT"/sanitizer.* "$PGHOST/server.log" >"$log" || true
+if [ -s "$log" ]; then
+	head -n 100 "$log"
+	failed=$((failed + 1))
+fi
+
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ]
