@@ -198,15 +198,35 @@ sequence_tolerates_a_rewind_up_to_the_limit(void)
 	{
 		SequenceShape shape = sequence_shape(number);
 		uint64_t state = sequence_state_from(shape, NOW_MS) + 1;
+
+		/* The lead is counted in whole ticks. */
+		int64_t too_early = NOW_MS - DRIFT_MS - shape.tick_ms;
 		uint64_t value;
 
 		/* With no bits, one ID spends the tick. */
-		CHECK_EQ(sequence_judge(shape, state, NOW_MS - DRIFT_MS, DRIFT_MS, &value),
+		CHECK_EQ(sequence_judge(shape, state, too_early + 1, DRIFT_MS, &value),
 				 shape.bits > 0 ? SEQUENCE_ISSUE : SEQUENCE_CARRY);
 		CHECK_EQ(value, state);
-		CHECK_EQ(sequence_judge(shape, state, NOW_MS - DRIFT_MS - 1, DRIFT_MS, &value),
-				 SEQUENCE_TOO_FAR_AHEAD);
+		CHECK_EQ(sequence_judge(shape, state, too_early, DRIFT_MS, &value), SEQUENCE_TOO_FAR_AHEAD);
 		CHECK_EQ(sequence_last_ms(shape, state), NOW_MS);
+	}
+}
+
+static void
+current_sequence_state_is_one_that_issues_itself(void)
+{
+	for (int i = 0; i < 100 * SEQUENCE_SHAPES; i++)
+	{
+		SequenceShape shape = sequence_shape(i % SEQUENCE_SHAPES);
+		uint64_t count = random_word() & LOW_BITS(shape.bits);
+		uint64_t state = sequence_state_from(shape, NOW_MS) + count;
+		int64_t last_ms = NOW_MS + shape.tick_ms - 1;
+
+		CHECK(!sequence_is_current(shape, state, NOW_MS - 1));
+		CHECK(sequence_is_current(shape, state, NOW_MS));
+		CHECK(sequence_is_current(shape, state, last_ms));
+		CHECK(!sequence_is_current(shape, state, last_ms + 1));
+		check_issues(shape, state, last_ms, NOW_MS, count);
 	}
 }
 
@@ -262,6 +282,7 @@ const Test tests[] = {
 	TEST(sequence_starts_each_tick_at_zero_until_its_end),
 	TEST(spent_tick_waits_or_carries),
 	TEST(sequence_tolerates_a_rewind_up_to_the_limit),
+	TEST(current_sequence_state_is_one_that_issues_itself),
 	TEST(restored_state_is_the_first_tick_from_the_mark),
 	TEST(monotonic_adds_one_until_the_clock_passes_it),
 	TEST(monotonic_overflow_never_carries_into_the_time),
