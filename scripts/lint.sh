@@ -23,7 +23,7 @@ fi
 tidy() {
 	local pg_config=${PG_CONFIG:-pg_config}
 	files '*.c' | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- \
-		-Wall -D_GNU_SOURCE -DKSID_VERSION='""' -Isrc -isystem "$("$pg_config" --includedir-server)" 2>&1 |
+		-Wall -D_GNU_SOURCE -DKSID_VERSION='""' -Isrc -Itest/unit -isystem "$("$pg_config" --includedir-server)" 2>&1 |
 		{ grep -v 'warnings\? generated\.$' || true; }
 }
 

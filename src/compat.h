@@ -68,7 +68,7 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 /* Walkers are declared without a prototype, which C23 reads as taking nothing. */
 #define AS_WALKER(function) ((bool (*)())(pg_funcptr_t) (function))
 
-extern void _PG_init(void);
+extern void _PG_init(void); /* NOLINT: the server chose the name */
 #else
 #include "varatt.h"
 

@@ -118,7 +118,7 @@ static int
 errhint_other_reading(const IdText *form, const char *text, size_t len, ParseResult result)
 {
 	const char *name = form->format->name;
-	char culprit = result.status == PARSE_BAD_CHARACTER ? text[result.offset] : '\0';
+	int culprit = result.status == PARSE_BAD_CHARACTER ? (uint8) text[result.offset] : '\0';
 	uint8 id[ID_MAX_WIDTH];
 	size_t prefix_len;
 

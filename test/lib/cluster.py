@@ -16,6 +16,8 @@ import psycopg
 
 Row = tuple[Any, ...]
 
+templates: dict[tuple[Optional[str], ...], str] = {}
+
 
 def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) -> None:
     deadline = time.monotonic() + seconds
@@ -26,7 +28,7 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 60) 
 
 
 def libfaketime() -> str:
-    found = glob.glob("/usr/lib*/**/faketime/libfaketime.so.1", recursive=False)
+    found = glob.glob("/usr/lib*/*/faketime/libfaketime.so.1")
     found += glob.glob("/usr/lib*/faketime/libfaketime.so.1")
     if not found:
         raise FileNotFoundError("libfaketime is not installed")
@@ -96,12 +98,7 @@ class Cluster:
         if standby_of:
             self.run("pg_basebackup", "-d", standby_of.conninfo(), "-D", self.data, "-RNcfast")
         else:
-            self.run(
-                "initdb",
-                *"--no-sync --no-locale -E UTF8 -A trust -U postgres".split(),
-                *initdb_options,
-                self.data,
-            )
+            self.initialize(initdb_options)
         private = {"listen_addresses": "", "unix_socket_directories": self.dir}
         self.configure({**private, "fsync": "off", "timezone": "UTC", **(settings or {})})
 
@@ -110,6 +107,15 @@ class Cluster:
 
     def __exit__(self, *exception: object) -> None:
         self.destroy()
+
+    def initialize(self, options: Sequence[str]) -> None:
+        """Copying a data directory is quicker than making another."""
+        key = (self.bindir, *options)
+        if key not in templates:
+            templates[key] = tempfile.mkdtemp()
+            defaults = "--no-sync --no-locale -E UTF8 -A trust -U postgres".split()
+            self.run("initdb", *defaults, *options, templates[key])
+        shutil.copytree(templates[key], self.data)
 
     def configure(self, settings: dict[str, object]) -> None:
         """Takes effect at the next start or reload."""
@@ -203,5 +209,8 @@ class Cluster:
         wait_until(lambda: not any(map(is_running, children)), "the backends to die")
 
     def destroy(self) -> None:
+        # Only a restart frees the shared memory of a server that was killed.
+        if self.postmaster is None and (self.data / "postmaster.pid").exists():
+            self.start()
         self.stop(signal.SIGQUIT)
         shutil.rmtree(self.dir)

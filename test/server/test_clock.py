@@ -157,6 +157,28 @@ def test_reset_on_a_healthy_server_repeats_nothing(server, db):
     assert out_of_order(*draws) == []
 
 
+def test_reset_warns_only_if_it_gives_something_up(server, db):
+    warnings = []
+    db.connection.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+    db.rows("SET ksid.max_clock_drift = 0; SELECT flake_generate(), ksid_reset_clock()")
+    assert (warnings, clock_lead(db)) == ([], 0)
+
+    server.set_clock(-HOUR)
+    db.rows("SELECT ksid_reset_clock()")
+    assert len(warnings) == 1 and "can now be repeated" in warnings[0]
+
+
+def test_our_own_lease_is_not_taken_for_drift(server, db):
+    db.rows("SET ksid.max_clock_drift = 0")
+    before = draw_all(db, DURABLE)
+
+    # As after a restart or a restore: the mark is foreign, and up to a second ahead.
+    db.rows("SELECT setval('ksid_mark', last_value) FROM ksid_mark")
+    with server.connect() as new:
+        new.rows("SET ksid.max_clock_drift = 0")
+        assert out_of_order(before, draw_all(new, DURABLE)) == []
+
+
 def test_status(db):
     status = "SELECT * FROM ksid_status()"
     assert db.rows(status) == [(7, "02:00:00:00:00:07", timedelta(0), None)]

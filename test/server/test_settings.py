@@ -147,6 +147,21 @@ def test_unset_worker_is_the_first_mac_address_or_an_error(db):
             db.rows(WORKER)
 
 
+def test_rejected_worker_never_becomes_the_mac_address(new_server):
+    server = new_server({"ksid.flake_worker_id": "02:00:00:00:00:0O"}).start()
+    with server.connect() as session:
+        session.rows("CREATE EXTENSION ksid")
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="was rejected"):
+            session.rows(WORKER)
+        session.rows("SET ksid.flake_worker_id = '02:00:00:00:00:01'")
+        assert session.value(WORKER) == "02:00:00:00:00:01"
+
+
+def test_mark_may_change_its_owner(db):
+    db.rows("ALTER SEQUENCE ksid_mark OWNER TO pg_monitor")
+    assert db.value(NODE) == 7
+
+
 def test_ordinary_role_can_use_every_generator(ordinary):
     assert all(ordinary.rows(f"SELECT {', '.join(GENERATORS)}")[0])
     assert ordinary.value("SELECT reserved_until FROM ksid_status()")
