@@ -69,7 +69,7 @@ def connections(bench: Bench) -> list[Table]:
         for name in ("ulid", "ksuid", "uuidv7"):
             sql = count(f"{name}_generate()", rows)
             best = bench.best(
-                {"one": partial(together, [a], sql), "two": partial(together, [a, b], sql)}
+                {"one": partial(together, [a], sql), "two": partial(together, [a, b], sql)}, more=3
             )
             table.add(
                 {

@@ -55,12 +55,17 @@ class Bench:
         }
         return columns | {f: f"{sql} DEFAULT {f}_generate()" for f, sql in SQL_TYPES.items()}
 
-    def best(self, contenders: dict[str, Callable[[], float]]) -> dict[str, float]:
-        """Each contender's best time. They take turns, so a slow spell hits them all."""
+    def best(self, contenders: dict[str, Callable[[], float]], more: int = 1) -> dict[str, float]:
+        """Each contender's best time. They take turns, so a slow spell hits them all.
+
+        Close races need `more` times the usual rounds.
+        """
         times = dict.fromkeys(contenders, math.inf)
-        for _ in range(self.rounds):
-            for name, run in contenders.items():
-                times[name] = min(times[name], run())
+        names = list(contenders)
+        for _ in range(self.rounds * more):
+            for name in names:
+                times[name] = min(times[name], contenders[name]())
+            names.append(names.pop(0))
         return times
 
 

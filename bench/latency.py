@@ -3,7 +3,7 @@
 from cluster import Cluster
 from harness import Bench, Table, start_server
 
-SECONDS = 4
+SECONDS = 3
 
 
 def run_pgbench(server: Cluster, clients: int) -> list[int]:

@@ -9,6 +9,11 @@ BATCHES = 10
 MB = 1024 * 1024
 
 
+def batch_rows(bench: Bench) -> int:
+    """Below the base size, since eleven keys each take ten batches."""
+    return bench.rows * 2 // 5
+
+
 def insert_batch(db: Session, rows: int) -> dict[str, Any]:
     sql = f"INSERT INTO t SELECT FROM {series(rows)}"
     (result,) = db.value(f"EXPLAIN (ANALYZE, BUFFERS, WAL, TIMING off, FORMAT json) {sql}")
@@ -35,15 +40,17 @@ def growth(bench: Bench) -> list[Table]:
     small = Table("Beyond shared_buffers")
     large = Table("Beyond shared_buffers, at ten times the rows")
 
+    rows = batch_rows(bench)
+
     # With no background writer, the inserting backend's own counts are the whole I/O.
-    buffers = f"{max(bench.rows * 8 // 1000, 1024)}kB"
+    buffers = f"{max(rows * 8 // 1000, 1024)}kB"
     settings = {"shared_buffers": buffers, "wal_buffers": "16MB", "bgwriter_lru_maxpages": 0}
     with start_server(**settings) as server, server.connect() as db:
         for name, column in bench.keys().items():
             db.rows(f"DROP TABLE IF EXISTS t; CREATE TABLE t (id {column} PRIMARY KEY)")
             db.rows("CHECKPOINT")
-            batches = [insert_batch(db, bench.rows) for _ in range(BATCHES)]
-            small.add(summary(name, batches[:1], bench.rows))
-            large.add(summary(name, batches, bench.rows))
-            large.series[name] = [round(bench.rows / batch["ms"], 1) for batch in batches]
+            batches = [insert_batch(db, rows) for _ in range(BATCHES)]
+            small.add(summary(name, batches[:1], rows))
+            large.add(summary(name, batches, rows))
+            large.series[name] = [round(rows / batch["ms"], 1) for batch in batches]
     return [small, large]

@@ -86,7 +86,7 @@ def main() -> None:
     if "generators" in results:
         charts.generators(results["generators"][0], output / "generators.svg")
     if "growth" in results:
-        charts.growth(results["growth"][1], bench.rows, output / "growth.svg")
+        charts.growth(results["growth"][1], locality.batch_rows(bench), output / "growth.svg")
 
     tables = [table for section in results.values() for table in section]
     report = "\n".join([setup + "\n", *map(markdown, tables)])

@@ -92,7 +92,8 @@ def types(bench: Bench) -> list[Table]:
                 {
                     name: timer(db, sql.format(type=name, dir=server.dir), before.format(type=name))
                     for name in sources
-                }
+                },
+                more=2,
             )
             for name, target in zip(ours, targets):
                 table.add(

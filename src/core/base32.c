@@ -20,33 +20,52 @@
 /* clang-format on */
 
 const Alphabet base32_upper = {
-	.digits = "0123456789ABCDEFGHJKMNPQRSTVWXYZ",
 	.values = {DECIMAL_VALUES, LETTER_VALUES('A'), LETTER_VALUES('a')},
 };
 
 const Alphabet base32_lower = {
-	.digits = "0123456789abcdefghjkmnpqrstvwxyz",
 	.values = {DECIMAL_VALUES, LETTER_VALUES('a')},
 };
+
+/* Setting this bit makes a letter lower case, and leaves a decimal digit alone. */
+#define CASE_BIT 0x20
+
+/* clang-format off */
+#define PAIRS_FROM(a) \
+	{a, '0'}, {a, '1'}, {a, '2'}, {a, '3'}, {a, '4'}, {a, '5'}, {a, '6'}, {a, '7'}, \
+	{a, '8'}, {a, '9'}, {a, 'A'}, {a, 'B'}, {a, 'C'}, {a, 'D'}, {a, 'E'}, {a, 'F'}, \
+	{a, 'G'}, {a, 'H'}, {a, 'J'}, {a, 'K'}, {a, 'M'}, {a, 'N'}, {a, 'P'}, {a, 'Q'}, \
+	{a, 'R'}, {a, 'S'}, {a, 'T'}, {a, 'V'}, {a, 'W'}, {a, 'X'}, {a, 'Y'}, {a, 'Z'}
+#define FOUR_ROWS(a, b, c, d) PAIRS_FROM(a), PAIRS_FROM(b), PAIRS_FROM(c), PAIRS_FROM(d)
+
+/* The two digits of every ten bits, which halves the work of writing. */
+static const char pairs[1024][2] = {
+	FOUR_ROWS('0', '1', '2', '3'), FOUR_ROWS('4', '5', '6', '7'),
+	FOUR_ROWS('8', '9', 'A', 'B'), FOUR_ROWS('C', 'D', 'E', 'F'),
+	FOUR_ROWS('G', 'H', 'J', 'K'), FOUR_ROWS('M', 'N', 'P', 'Q'),
+	FOUR_ROWS('R', 'S', 'T', 'V'), FOUR_ROWS('W', 'X', 'Y', 'Z'),
+};
+/* clang-format on */
 
 void
 base32_encode(const Alphabet *alphabet, const uint8_t *id, char *text)
 {
-	const char *digits = alphabet->digits;
 	uint64_t high = load_be64(id);
 	uint64_t low = load_be64(id + 8);
 
-	text[0] = digits[high >> 61];
-	text[MIDDLE] = digits[(high & 1) << 4 | low >> 60];
-	high >>= 1;
+	memcpy(&text[MIDDLE - 1], pairs[(high << 4 | low >> 60) & 1023], 2);
+	high >>= 6;
 	UNROLLED
-	for (int i = MIDDLE - 1; i > 0; i--)
+	for (int i = MIDDLE - 3; i >= 0; i -= 2)
 	{
-		text[i] = digits[high & 31];
-		text[MIDDLE + i] = digits[low & 31];
-		high >>= 5;
-		low >>= 5;
+		memcpy(&text[i], pairs[high & 1023], 2);
+		memcpy(&text[MIDDLE + 1 + i], pairs[low & 1023], 2);
+		high >>= 10;
+		low >>= 10;
 	}
+
+	for (int i = 0; alphabet == &base32_lower && i < BASE32_LEN; i++)
+		text[i] |= CASE_BIT;
 }
 
 ParseResult

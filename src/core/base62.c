@@ -15,6 +15,8 @@
 #define GROUP_BASE UINT64_C(916132832) /* 62^5 */
 #define POINT 58					   /* fraction bits in encode_group() */
 
+static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 /* clang-format off */
 #define LETTER_VALUES(a, n) \
 	[a] = (n) + 1, (n) + 2, (n) + 3, (n) + 4, (n) + 5, (n) + 6, (n) + 7, \
@@ -23,7 +25,6 @@
 	(n) + 22, (n) + 23, (n) + 24, (n) + 25, (n) + 26
 
 static const Alphabet base62 = {
-	.digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz",
 	.values = {['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
 			   LETTER_VALUES('A', 10), LETTER_VALUES('a', 36)},
 };
@@ -51,7 +52,7 @@ encode_group(uint64_t group, char *text)
 	UNROLLED
 	for (int i = 0; i < GROUP_LEN; i++)
 	{
-		text[i] = base62.digits[scaled >> POINT];
+		text[i] = digits[scaled >> POINT];
 		scaled = (scaled & LOW_BITS(POINT)) * 62;
 	}
 }
@@ -78,8 +79,8 @@ encode(const uint8_t *restrict id, int nlimbs, char *restrict text)
 		encode_group(carry % GROUP_BASE, &text[2 + group * GROUP_LEN]);
 		carry /= GROUP_BASE;
 	}
-	text[0] = base62.digits[carry / 62];
-	text[1] = base62.digits[carry % 62];
+	text[0] = digits[carry / 62];
+	text[1] = digits[carry % 62];
 }
 
 /* The first digit at which full-length text passes the largest value. */

@@ -31,7 +31,6 @@ typedef struct ParseResult
 
 typedef struct Alphabet
 {
-	const char *digits;
 	uint8_t values[256]; /* value plus one, so that unlisted bytes are invalid */
 } Alphabet;
 

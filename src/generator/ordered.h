@@ -19,21 +19,36 @@ typedef struct OrderedGenerator
 extern Position ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step);
 extern void log_clock_step(const char *name, int64 lead_us);
 
+/* For plain x86-64, compilers would emit a prefetch that only shares the line. */
+static inline void
+prefetch_for_write(const void *address)
+{
+#ifdef __x86_64__
+	__asm__ volatile("prefetchw %0" : : "m"(*(const char *) address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
 /*
  * Claim a position after every earlier one of this generator.
  *
  * The usual case is one atomic addition, which cannot fail and so scales better
- * than a compare-and-swap loop.  The clock is read first to keep the cache line
- * for as short a time as possible; ordered_settle() reads it again before it
- * believes in a lead.  Inline, so that the shape's constants are folded.
+ * than a compare-and-swap loop.  The clock is read first, while the cache line is
+ * on its way; ordered_settle() reads it again before it believes in a lead.
+ * Inline, so that the shape's constants are folded.
  */
 static inline Position
 ordered_next(const OrderedGenerator *generator, uint64 step)
 {
 	OrderedCounter *counter = &shared_state()->ordered[generator->slot];
-	TimestampTz now = GetCurrentTimestamp();
-	uint64 state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
+	TimestampTz now;
+	uint64 state;
 	Position position;
+
+	prefetch_for_write(counter);
+	now = GetCurrentTimestamp();
+	state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
 
 	if (likely(ordered_is_current(&generator->shape, state, now, &position)))
 		return position;
