@@ -19,7 +19,7 @@ suite_unit() {
 }
 
 suite_regress() {
-	[ -n "${PGHOST:-}" ] || start_server
+	[ -n "${PGHOST:-}" ] || start_server jit=off
 	make --no-print-directory -s installcheck bindir="$(dirname "$(command -v psql)")" 2>&1 | tee "$log" || status=1
 	if [ -s regression.diffs ]; then
 		head -n 200 regression.diffs
@@ -29,7 +29,7 @@ suite_regress() {
 }
 
 suite_pgtap() {
-	[ -n "${PGHOST:-}" ] || start_server
+	[ -n "${PGHOST:-}" ] || start_server jit=off
 	createdb pgtap
 	psql -Xq -d pgtap -c 'CREATE EXTENSION ksid' -c 'CREATE EXTENSION pgtap' -c 'CREATE EXTENSION amcheck'
 	pg_prove --verbose -d pgtap test/pgtap/*.sql >"$log" 2>&1 || status=1

@@ -92,8 +92,9 @@ def fill(db, case, rng):
         EXCEPTION WHEN datetime_field_overflow THEN RETURN t; END $$"""
     )
     db.rows(
-        """CREATE TABLE times AS SELECT row_number() OVER () k, t FROM (SELECT DISTINCT nudge(e, n) t
-           FROM unnest(%s::timestamptz[]) e, unnest(%s::int[]) n ORDER BY 1) nudged""",
+        """CREATE TABLE times AS SELECT row_number() OVER () k, t
+           FROM (SELECT DISTINCT nudge(e, n) t
+                 FROM unnest(%s::timestamptz[]) e, unnest(%s::int[]) n ORDER BY 1) nudged""",
         EDGES,
         NUDGES_US,
     )

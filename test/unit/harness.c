@@ -82,7 +82,13 @@ from_hex(const char *hex)
 	static uint8_t bytes[32];
 
 	for (size_t i = 0; i < sizeof(bytes) && hex[2 * i] != '\0'; i++)
-		CHECK_EQ(sscanf(hex + 2 * i, "%2" SCNx8, &bytes[i]), 1);
+	{
+		const char pair[] = {hex[2 * i], hex[2 * i + 1], '\0'};
+		char *end;
+
+		bytes[i] = (uint8_t) strtoul(pair, &end, 16);
+		CHECK_EQ(end - pair, 2);
+	}
 	return bytes;
 }
 

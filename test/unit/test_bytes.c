@@ -22,8 +22,8 @@ both_agree_with_memcmp(void)
 		random_bytes(a, sizeof(a));
 		random_bytes(b, sizeof(b));
 		memcpy(b, a, random_below(sizeof(a) + 1));
-		CHECK_EQ(bytes_compare(a, b, width), sign(memcmp(a, b, width)));
-		CHECK_EQ(sign(bytes_distance(a, b, width)), sign(memcmp(b, a, width)));
+		CHECK_EQ(bytes_compare(a, b, width), sign((double) memcmp(a, b, width)));
+		CHECK_EQ(sign(bytes_distance(a, b, width)), sign((double) memcmp(b, a, width)));
 	}
 }
 

@@ -112,7 +112,7 @@ first_of_several_faults(void)
 			size_t len = (*numeral)->max_len - 3 + random_below(7);
 
 			for (size_t at = 0; at < len; at++)
-				text[at] = random_below(8) ? random_digit(*numeral) : (char) random_word();
+				text[at] = (char) (random_below(8) ? random_digit(*numeral) : (char) random_word());
 			check_decoding(*numeral, text, len);
 		}
 	}

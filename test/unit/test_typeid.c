@@ -37,7 +37,7 @@ round_trips(void)
 		{
 			bool underscore = i > 0 && i < prefix_len - 1 && random_below(3) == 0;
 
-			prefix[i] = underscore ? '_' : (char) ('a' + random_below(26));
+			prefix[i] = (char) (underscore ? '_' : 'a' + random_below(26));
 		}
 		random_bytes(id, sizeof(id));
 		len = typeid_encode(prefix, prefix_len, id, text);
@@ -75,7 +75,7 @@ prefix_of_64_is_too_long(void)
 	size_t prefix_len;
 
 	memset(text, 'a', 64);
-	strcpy(text + 64, "_" SUFFIX);
+	memcpy(text + 64, "_" SUFFIX, sizeof("_" SUFFIX));
 	CHECK_FAULT(typeid_decode(TEXT(text), &prefix_len, id), PARSE_TOO_LONG, 63);
 }
 
