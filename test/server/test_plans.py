@@ -1,6 +1,9 @@
 """Time predicates reach indexes and prune partitions, and cost nothing else its plan."""
 
+import os
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 from formats import IDENTITY, SQL_TYPES, id_at
@@ -225,6 +228,25 @@ def test_extension_moved_and_made_anew(db):
     assert ranges(db.plan(sql.format("hidden."))) == 1
     db.rows("DROP EXTENSION ksid; CREATE EXTENSION ksid")
     assert ranges(db.plan(sql.format(""))) == 1
+
+
+@pytest.mark.parametrize("ours_first", [False, True])
+def test_other_hooks_still_run(server, dbname, table, tmp_path, ours_first):
+    library, source = tmp_path / "other_hook.so", Path(__file__).with_name("other_hook.c")
+    config = subprocess.check_output(
+        [os.environ["PG_CONFIG"], "--cc", "--includedir-server"], text=True
+    )
+    compiler, headers = config.splitlines()
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{headers}"]
+    subprocess.run([*compiler.split(), *flags, "-o", library, source], check=True)
+
+    notices = []
+    with server.connect(dbname) as fresh:
+        fresh.connection.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+        for name in ["ksid", library] if ours_first else [library, "ksid"]:
+            fresh.rows(f"LOAD '{name}'")
+        assert ranges(fresh.plan(f"SELECT n FROM t WHERE {IN_DAY}")) == 1
+    assert notices == ["other hook"]
 
 
 def test_ordinary_commands(table):
