@@ -22,10 +22,10 @@ include $(top)scripts/tasks.mk
 
 # The tasks work before PostgreSQL is installed, so only other goals need PGXS.
 ifneq ($(filter-out $(TASKS),$(or $(MAKECMDGOALS),all)),)
-PGXS := $(shell $(PG_CONFIG) --pgxs)
-ifeq ($(wildcard $(PGXS)),)
-$(error PGXS not found: install PostgreSQL's server development files, or set PG_CONFIG)
+ifeq ($(wildcard $(shell $(PG_CONFIG) --includedir-server)/postgres.h),)
+$(error postgres.h not found: install PostgreSQL's server development files, or set PG_CONFIG)
 endif
+PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 ifeq ($(PORTNAME),linux)

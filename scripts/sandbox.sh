@@ -111,8 +111,10 @@ input=${SANDBOX_INPUT:-}
 
 pg_config=${PG_CONFIG:-pg_config}
 major=${PG:-}
+
+# Debian's client packages bring pg_config and PGXS too, so look for a header.
 if [[ -z $major && $pg_config == pg_config ]] &&
-	! [[ -e $(pg_config --pgxs 2>/dev/null) && -x $(pg_config --bindir)/initdb ]]; then
+	! [[ -e $(pg_config --includedir-server 2>/dev/null)/postgres.h && -x $(pg_config --bindir)/initdb ]]; then
 	groups+=(server)
 fi
 scripts/packages.sh "${groups[@]}"
