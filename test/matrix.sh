@@ -5,6 +5,7 @@
 # SUITES and VECTORS mean what they do for "make test".
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/tally.sh
 
 supported=(14 15 16 17 18)
 oldest=${supported[0]} newest=${supported[-1]}
@@ -18,27 +19,18 @@ for version in "$@"; do
 done
 
 installed=$("${PG_CONFIG:-pg_config}" --version 2>/dev/null | sed 's/[^0-9]*\([0-9]*\).*/\1/') || true
-log=$(mktemp)
-trap 'rm -f "$log"' EXIT
 unset MAKEFLAGS MAKELEVEL MFLAGS # so that a PG= given to the outer make cannot win
 
-all_passed=0 all_failed=0 report=()
+report=()
 for version in "$@"; do
-	from_conda=$version upgrade_from='' status=0 started=$SECONDS
+	from_conda=$version upgrade_from=''
 	[ "$version" != "$installed" ] || from_conda=''
 	[ "$version" != "$newest" ] || upgrade_from=$oldest
 
 	echo "==== PostgreSQL $version"
-	PG=$from_conda OLD_PG=$upgrade_from make -s test 2>&1 | tee "$log" || status=$?
-
-	# Only the last count is the total.  A run that breaks down counts as one failure.
-	summary=$(grep -E '^[0-9]+ passed, [0-9]+ failed' "$log" | tail -n 1) || summary='0 passed, 0 failed'
-	read -r passed _ failed _ skipped <<<"$summary"
-	[[ $failed -gt 0 || ($status == 0 && $passed -gt 0) ]] || failed=1
-
-	all_passed=$((all_passed + passed)) all_failed=$((all_failed + failed))
-	report+=("PostgreSQL $version: $passed passed, $failed failed${skipped:+, $skipped} in $((SECONDS - started)) s")
+	tally env PG="$from_conda" OLD_PG="$upgrade_from" make -s test
+	report+=("PostgreSQL $version: $outcome")
 done
 
-printf '%s\n' '====' "${report[@]}" "$all_passed passed, $all_failed failed"
-[ "$all_failed" = 0 ]
+printf '%s\n' '====' "${report[@]}" "$passed passed, $failed failed"
+[ "$failed" = 0 ]
