@@ -6,7 +6,8 @@ from functools import partial
 
 from cluster import Session
 from formats import SQL_TYPES
-from harness import Bench, Table, series, start_server, timer
+from generators import rows as series
+from harness import Bench, Table, start_server, timer
 
 TARGETS = {
     **dict.fromkeys(["ulid_generate()", "ksuid_generate()", "uuidv7_generate()"], 12),

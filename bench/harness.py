@@ -90,8 +90,3 @@ def timer(db: Session, sql: str, before: str = "", after: str = "") -> Callable[
         return seconds
 
     return run
-
-
-def series(count: int) -> str:
-    """In the select list, generate_series() streams; in FROM it would be stored first."""
-    return f"(SELECT generate_series(1, {count}) n) g"

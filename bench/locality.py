@@ -3,7 +3,8 @@
 from typing import Any
 
 from cluster import Session
-from harness import Bench, Table, series, start_server
+from generators import rows as series
+from harness import Bench, Table, start_server
 
 BATCHES = 10
 MB = 1024 * 1024

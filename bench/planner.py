@@ -4,7 +4,8 @@ import re
 
 from cluster import Cluster
 from formats import SQL_TYPES, id_at
-from harness import Bench, Table, series, start_server, timer
+from generators import rows as series
+from harness import Bench, Table, start_server, timer
 
 REPEATS = 200
 START = 1704067200

@@ -2,7 +2,8 @@
 
 from typing import Optional
 
-from harness import Bench, Table, series, start_server, timer
+from generators import rows as series
+from harness import Bench, Table, start_server, timer
 
 IN_MEMORY = {
     "shared_buffers": "1GB",

@@ -24,7 +24,7 @@ GENERATORS = [*ORDERED, *RANDOM]
 
 def rows(count: int) -> str:
     """A FROM item of so many rows. In FROM itself, generate_series would store them all."""
-    return f"(SELECT generate_series(1, {count})) AS series"
+    return f"(SELECT generate_series(1, {count}) AS n) AS series"
 
 
 def sort_key(text: str) -> tuple[int, str]:
