@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Print the install script, expanded from the fragments in sql/parts.
+# build-sql.sh install|update: print that script, expanded from the fragments in sql/parts.
 set -euo pipefail
 cd "$(dirname "$0")/../sql/parts"
 
@@ -60,32 +60,51 @@ id_type() {
 	expand "$1"
 }
 
-expand header
-expand planner
+released() {
+	expand planner
 
-id_type ulid 16 'A ULID: 16 bytes, written as 26 digits of Crockford base 32. Also reads a UUID.'
-id_type ksuid 20 'A KSUID: 20 bytes, written as 27 digits of base 62.'
-id_type flake 16 'A Boundary Flake: 16 bytes, written as 1 to 22 digits of base 62.'
+	id_type ulid 16 'A ULID: 16 bytes, written as 26 digits of Crockford base 32. Also reads a UUID.'
+	id_type ksuid 20 'A KSUID: 20 bytes, written as 27 digits of base 62.'
+	id_type flake 16 'A Boundary Flake: 16 bytes, written as 1 to 22 digits of base 62.'
 
-operators ulid uuid 16
-operators uuid ulid 16
-expand ulid-uuid
-expand ulid-uuid-order FAMILY=ulid_ops METHOD=btree
-expand ulid-uuid-order FAMILY=ulid_minmax_ops METHOD=brin
-expand ulid-uuid-order FAMILY=ulid_minmax_multi_ops METHOD=brin
+	operators ulid uuid 16
+	operators uuid ulid 16
+	expand ulid-uuid
+	expand ulid-uuid-order FAMILY=ulid_ops METHOD=btree
+	expand ulid-uuid-order FAMILY=ulid_minmax_ops METHOD=brin
+	expand ulid-uuid-order FAMILY=ulid_minmax_multi_ops METHOD=brin
 
-for version in 6 7 8; do
-	time_functions "uuidv$version" uuid
-done
-expand uuid
+	for version in 6 7 8; do
+		time_functions "uuidv$version" uuid
+	done
+	expand uuid
 
-expand type TYPE=snowflake_layout SYMBOL=layout WIDTH=14 SEND=layout_send \
-	'COMMENT=The epoch, tick and fields of a Snowflake: a preset, a preset with an epoch, or a list of fields.'
-time_functions snowflake bigint "$layout" snowflake_layout
-expand snowflake
+	expand type TYPE=snowflake_layout SYMBOL=layout WIDTH=14 SEND=layout_send \
+		'COMMENT=The epoch, tick and fields of a Snowflake: a preset, a preset with an epoch, or a list of fields.'
+	time_functions snowflake bigint "$layout" snowflake_layout
+	expand snowflake
 
-time_functions simpleflake bigint "$epoch" timestamptz
-expand simpleflake
+	time_functions simpleflake bigint "$epoch" timestamptz
+	expand simpleflake
 
-expand mark
-expand tools | sed '$d'
+	expand mark
+	expand tools
+}
+
+# What the present version adds to the last release.  Both scripts hold it, so they cannot differ.
+additions() {
+	expand index-loading
+}
+
+case "$*" in
+install)
+	expand header 'COMMAND=CREATE EXTENSION ksid'
+	released
+	additions
+	;;
+update)
+	expand header 'COMMAND=ALTER EXTENSION ksid UPDATE'
+	additions
+	;;
+*) echo "Usage: $0 install|update" >&2 && exit 2 ;;
+esac | sed '$d'

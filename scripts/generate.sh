@@ -37,12 +37,15 @@ esac
 version=$(scripts/version.sh)
 [[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] || die "The version in ksid.control must have three numbers, as 1.2.3 has."
 script=sql/ksid--$version.sql
+previous=$(sed -n 's|.*  sql/ksid--\([0-9.]*\)\.sql$|\1|p' test/release/released.sha256 | grep -vxF "$version" | sort -V | tail -n 1)
+update=sql/ksid--$previous--$version.sql
 
 new=$(mktemp -d)
 trap 'rm -rf "$new"' EXIT
 mkdir "$new"/{sql,debian}
 
-scripts/build-sql.sh >"$new/$script"
+scripts/build-sql.sh install >"$new/$script"
+scripts/build-sql.sh update >"$new/$update"
 if grep -qF "  $script" test/release/released.sha256 && ! diff -u "$script" "$new/$script"; then
 	die "Version $version is released, so $script cannot change. Raise the version in ksid.control: see docs/releasing.md."
 fi
@@ -51,7 +54,7 @@ fi
 sed -E -e "1,/\"meta-spec\"/s/(\"version\": \")[^\"]*/\1$version/" \
 	-e "s|sql/ksid--[^\"]*|$script|" META.json >"$new/META.json"
 sed -E "1{/\($version-/!s/\([^)]*\)/($version-1)/;}" debian/changelog >"$new/debian/changelog"
-publish "$script" META.json debian/changelog
+publish "$script" "$update" META.json debian/changelog
 
 # The rest comes from a server that has run that script.  Its speed does not matter.
 COPT=-O0 scripts/sandbox.sh --needs python3-psycopg scripts/generate/from-server.sh | tar -x -C "$new"

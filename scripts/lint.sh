@@ -29,7 +29,21 @@ tidy() {
 
 # The core must build without PostgreSQL, and so be testable alone.
 core_stands_alone() {
-	! grep -n '#include "' src/core/* | grep -v '"core/'
+	! grep -n '#include "' src/core/*.[ch] | grep -v '"core/'
+}
+
+# A folder may include only itself and those before it, so that no two depend on each other.
+folders_are_in_order() {
+	local order=(core types generator horizon kinds index estimate planner tools) folder status=0
+	local later=" ${order[*]} "
+	for folder in "${order[@]}"; do
+		later=${later#" $folder"}
+		! grep -snE "#include \"(${later// /|})/" "src/$folder"/*.[ch] | grep . || status=1
+	done
+	for folder in src/*/; do
+		[[ " ${order[*]} " == *" $(basename "$folder") "* ]] || { echo "$folder has no place in the order." && status=1; }
+	done
+	return $status
 }
 
 passed=0 failed=0
@@ -41,6 +55,7 @@ check() {
 check clang-format --dry-run --Werror "${c_files[@]}"
 check tidy
 check core_stands_alone
+check folders_are_in_order
 check shfmt -d "${scripts[@]}"
 check shellcheck -x "${scripts[@]}"
 check black -q --check --diff "${python_files[@]}"

@@ -53,7 +53,7 @@ typedef struct IdFormat
 	IdField fields[ID_MAX_FIELDS];
 } IdFormat;
 
-/* formats.c */
+/* descriptions.c */
 extern const IdFormat ulid_format;
 extern const IdFormat ksuid_format;
 extern const IdFormat uuidv6_format;

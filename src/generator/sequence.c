@@ -10,9 +10,9 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "formats/kind.h"
 #include "generator/sequence.h"
 #include "settings.h"
+#include "types/time_error.h"
 
 /* WaitLatch() rounds up to a millisecond, and would lose a fifth of the ticks. */
 static void

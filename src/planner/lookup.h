@@ -7,7 +7,7 @@
 
 #include "nodes/primnodes.h"
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 
 extern const IdKind *extractor_kind(Oid function);
 extern Expr *make_sibling_call(Oid sibling, const char *name, PGFunction address, List *args);

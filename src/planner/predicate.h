@@ -8,7 +8,7 @@
 #include "access/stratnum.h"
 #include "nodes/pathnodes.h"
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 
 typedef struct TimePredicate
 {

@@ -15,8 +15,8 @@
 #include "core/hex.h"
 #include "core/layout.h"
 #include "core/typeid.h"
-#include "formats/parts.h"
-#include "formats/uuid.h"
+#include "kinds/parts.h"
+#include "kinds/uuid.h"
 
 /* An ID in a log is usually recent, and is hardly ever from before 2000. */
 typedef enum Likelihood

@@ -8,7 +8,7 @@
 #include "nodes/parsenodes.h"
 #include "storage/lockdefs.h"
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 
 typedef struct PartitionBound
 {

@@ -8,7 +8,7 @@
 #include "utils/uuid.h"
 
 #include "core/typeid.h"
-#include "formats/uuid.h"
+#include "kinds/uuid.h"
 #include "ksid.h"
 #include "types/syntax_error.h"
 

@@ -199,7 +199,8 @@ def test_new_version_makes_the_derived_files_stale(released_tree):
     control = released_tree / "ksid.control"
     control.write_text(control.read_text().replace(VERSION, "999.0.0"))
     output = generate_fails(released_tree, "--check")
-    assert "Out of date: sql/ksid--999.0.0.sql META.json debian/changelog" in output
+    scripts = f"sql/ksid--999.0.0.sql sql/ksid--{VERSION}--999.0.0.sql"
+    assert f"Out of date: {scripts} META.json debian/changelog" in output
     assert output.count('+      "version": "999.0.0"') == 1
     assert (released_tree / "META.json").read_text() == (ROOT / "META.json").read_text()
 

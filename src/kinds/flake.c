@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "formats/parts.h"
+#include "kinds/parts.h"
 #include "generator/sequence.h"
 #include "generator/worker.h"
 #include "settings.h"

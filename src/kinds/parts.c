@@ -11,7 +11,7 @@
 #include "utils/timestamp.h"
 
 #include "core/hex.h"
-#include "formats/parts.h"
+#include "kinds/parts.h"
 #include "types/io.h"
 
 StaticAssertDecl(sizeof(macaddr) == MAC_WIDTH, "macaddr must be its six bytes");

@@ -6,8 +6,8 @@
 
 #include "utils/uuid.h"
 
-#include "formats/parts.h"
-#include "formats/random_id.h"
+#include "kinds/parts.h"
+#include "kinds/random_id.h"
 #include "generator/ordered.h"
 #include "types/io.h"
 

@@ -1,5 +1,5 @@
 /*
- * formats.c
+ * descriptions.c
  *		The fixed formats.  Snowflake's is derived from a layout: see layout.c.
  */
 #include "core/format.h"

@@ -7,7 +7,7 @@
 #include "catalog/pg_type.h"
 
 #include "core/layout.h"
-#include "formats/parts.h"
+#include "kinds/parts.h"
 #include "generator/sequence.h"
 #include "settings.h"
 

@@ -9,9 +9,9 @@
 #include "catalog/pg_type.h"
 #include "utils/uuid.h"
 
-#include "formats/parts.h"
-#include "formats/random_id.h"
-#include "formats/uuid.h"
+#include "kinds/parts.h"
+#include "kinds/random_id.h"
+#include "kinds/uuid.h"
 #include "generator/ordered.h"
 
 SQL_FUNCTION(ksid_uuidv7_timestamp, id_timestamp(fcinfo, &uuidv7_kind));

@@ -1,5 +1,5 @@
 /*
- * admin.c
+ * status.c
  *		Watching and resetting the state behind Snowflake and Flake.
  */
 #include "postgres.h"
@@ -7,7 +7,7 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "formats/parts.h"
+#include "kinds/parts.h"
 #include "generator/lease.h"
 #include "generator/mark.h"
 #include "generator/worker.h"

@@ -5,7 +5,7 @@
 #ifndef KSID_PARTS_H
 #define KSID_PARTS_H
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 
 #define RECORD_MAX_COLUMNS 5
 

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "formats/parts.h"
-#include "formats/random_id.h"
+#include "kinds/parts.h"
+#include "kinds/random_id.h"
 #include "generator/monotonic.h"
 #include "generator/ordered.h"
 #include "types/io.h"

@@ -5,7 +5,7 @@
 #ifndef KSID_RANDOM_ID_H
 #define KSID_RANDOM_ID_H
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 #include "generator/entropy.h"
 
 /* "width" repeats the format's as a constant, which makes the copy inline. */

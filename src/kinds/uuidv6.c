@@ -7,8 +7,8 @@
 #include "catalog/pg_type.h"
 #include "utils/uuid.h"
 
-#include "formats/parts.h"
-#include "formats/random_id.h"
+#include "kinds/parts.h"
+#include "kinds/random_id.h"
 #include "generator/ordered.h"
 
 /* A random node is marked as multicast, which no network card's is. */

@@ -6,7 +6,7 @@
 
 #include "catalog/pg_type.h"
 
-#include "formats/parts.h"
+#include "kinds/parts.h"
 #include "generator/entropy.h"
 #include "generator/ordered.h"
 

@@ -7,6 +7,7 @@
 
 #include "core/idtext.h"
 #include "ksid.h"
+#include "types/time_error.h"
 
 typedef struct IdKind
 {
@@ -43,24 +44,12 @@ extern const IdKind *const id_kinds[]; /* ends with NULL */
 extern PGFunction function_address(Oid function);
 extern const IdKind *kind_of_type(Oid type);
 extern const IdFormat *call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer);
-extern char *time_to_cstring(IdTime time);
-extern void report_time_out_of_range(const IdFormat *format, IdTime time);
 
 extern Datum id_timestamp(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_min(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_max(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_lower_bound(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_upper_bound(FunctionCallInfo fcinfo, const IdKind *kind);
-
-static inline uint64
-stamp_or_error(const IdFormat *format, IdTime time)
-{
-	uint64_t stamp;
-
-	if (unlikely(!format_stamp_at(format, time, &stamp)))
-		report_time_out_of_range(format, time);
-	return stamp;
-}
 
 /* The bytes of an ID; those of a bigint are put in "buffer". */
 static inline const uint8 *

@@ -16,7 +16,7 @@
 #include "utils/rel.h"
 
 #include "ksid.h"
-#include "planner/distribution.h"
+#include "estimate/distribution.h"
 #include "planner/keys.h"
 
 /* Growth can also be bloat, so new rows may come only this much faster. */

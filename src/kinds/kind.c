@@ -8,7 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "formats/kind.h"
+#include "kinds/kind.h"
 
 StaticAssertDecl(ID_TIME_FIRST == MIN_TIMESTAMP && ID_TIME_LAST == END_TIMESTAMP - 1,
 				 "IdTime must be timestamptz");
@@ -67,29 +67,6 @@ call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer)
 				errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
 				errmsg("epoch of %s must be finite", kind->name));
 	return format;
-}
-
-char *
-time_to_cstring(IdTime time)
-{
-	return DatumGetCString(DirectFunctionCall1(timestamptz_out, TimestampTzGetDatum(time)));
-}
-
-void
-report_time_out_of_range(const IdFormat *format, IdTime time)
-{
-	uint8 id[ID_MAX_WIDTH];
-	IdTime last = ID_TIME_LAST;
-
-	format_upper_bound(format, ID_TIME_LAST, true, id);
-	format_time(format, id, &last);
-
-	ereport(ERROR,
-			errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-			errmsg("timestamp out of range for %s: \"%s\"", format->name, time_to_cstring(time)),
-			time < format->epoch ?
-			errdetail("Its epoch is %s.", time_to_cstring(format->epoch)) :
-			errdetail("Its last tick starts at %s.", time_to_cstring(last)));
 }
 
 /* F_timestamp(id).  LEAKPROOF, so it must never raise. */

@@ -14,7 +14,7 @@
 #include "optimizer/optimizer.h"
 
 #include "ksid.h"
-#include "planner/distribution.h"
+#include "estimate/distribution.h"
 #include "planner/lookup.h"
 
 /* The conditions on one column, so far. */
