@@ -94,6 +94,10 @@ released() {
 # What the present version adds to the last release.  Both scripts hold it, so they cannot differ.
 additions() {
 	expand index-loading
+	for type in ulid ksuid flake; do
+		expand id-text "TYPE=$type"
+	done
+	expand ulid-spelling
 }
 
 case "$*" in

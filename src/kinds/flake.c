@@ -17,6 +17,7 @@ SQL_FUNCTION(ksid_flake_in, id_input(fcinfo, &flake_text));
 SQL_FUNCTION(ksid_flake_out, id_output(fcinfo, &flake_text));
 SQL_FUNCTION(ksid_flake_recv, fixed_receive(fcinfo, flake_format.name, flake_format.width));
 SQL_FUNCTION(ksid_flake_from_text, id_from_text(fcinfo, &flake_text));
+SQL_FUNCTION(ksid_flake_or_null, id_or_null(fcinfo, &flake_text));
 SQL_FUNCTION(ksid_flake_from_bytea,
 			 fixed_from_bytea(fcinfo, flake_format.name, flake_format.width));
 

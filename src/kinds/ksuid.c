@@ -17,6 +17,7 @@ SQL_FUNCTION(ksid_ksuid_in, id_input(fcinfo, &ksuid_text));
 SQL_FUNCTION(ksid_ksuid_out, id_output(fcinfo, &ksuid_text));
 SQL_FUNCTION(ksid_ksuid_recv, fixed_receive(fcinfo, ksuid_format.name, ksuid_format.width));
 SQL_FUNCTION(ksid_ksuid_from_text, id_from_text(fcinfo, &ksuid_text));
+SQL_FUNCTION(ksid_ksuid_or_null, id_or_null(fcinfo, &ksuid_text));
 SQL_FUNCTION(ksid_ksuid_from_bytea,
 			 fixed_from_bytea(fcinfo, ksuid_format.name, ksuid_format.width));
 

@@ -16,7 +16,12 @@ SQL_FUNCTION(ksid_ulid_in, id_input(fcinfo, &ulid_text));
 SQL_FUNCTION(ksid_ulid_out, id_output(fcinfo, &ulid_text));
 SQL_FUNCTION(ksid_ulid_recv, fixed_receive(fcinfo, ulid_format.name, ulid_format.width));
 SQL_FUNCTION(ksid_ulid_from_text, id_from_text(fcinfo, &ulid_text));
+SQL_FUNCTION(ksid_ulid_or_null, id_or_null(fcinfo, &ulid_text));
 SQL_FUNCTION(ksid_ulid_from_bytea, fixed_from_bytea(fcinfo, ulid_format.name, ulid_format.width));
+
+/* A uuid has the same 16 bytes, so the same code spells it as a ULID. */
+SQL_FUNCTION(ksid_ulid_encode, id_to_text(fcinfo, &ulid_text));
+SQL_FUNCTION(ksid_ulid_decode, id_from_text(fcinfo, &ulid_text));
 
 SQL_FUNCTION(ksid_ulid_timestamp, id_timestamp(fcinfo, &ulid_kind));
 SQL_FUNCTION(ksid_ulid_min, id_min(fcinfo, &ulid_kind));

@@ -89,6 +89,18 @@ SQL_FUNCTION(ksid_uuidv7_generate_random,
 SQL_FUNCTION(ksid_uuidv7_generate_at,
 			 PointerGetDatum(random_id(&uuidv7_format, UUID_LEN, PG_GETARG_TIMESTAMPTZ(0))));
 
+/* Both begin with the same 48 bits of time, so only the version and variant change. */
+PG_FUNCTION_INFO_V1(ksid_uuidv7_from_ulid);
+Datum
+ksid_uuidv7_from_ulid(PG_FUNCTION_ARGS)
+{
+	const uint8 *ulid = PG_GETARG_ID_BYTES(0);
+	uint8 *id = memcpy(palloc(UUID_LEN), ulid, UUID_LEN);
+
+	format_set_head(&uuidv7_format, id, format_stamp_of(&ulid_format, ulid), load_be64(ulid));
+	PG_RETURN_POINTER(id);
+}
+
 static inline Datum
 with_tag(uint8 *id, int32 tag)
 {

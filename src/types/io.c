@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "libpq/pqformat.h"
+#include "utils/builtins.h"
 
 #include "types/io.h"
 #include "types/syntax_error.h"
@@ -38,6 +39,27 @@ id_from_text(FunctionCallInfo fcinfo, const IdText *form)
 	const text *value = PG_GETARG_TEXT_PP(0);
 
 	return parse_id(form, VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value), fcinfo->context);
+}
+
+/* F_or_null(text).  It does not use soft errors, which servers before 16 lack. */
+Datum
+id_or_null(FunctionCallInfo fcinfo, const IdText *form)
+{
+	const text *value = PG_GETARG_TEXT_PP(0);
+	uint8 *id = palloc(form->format->width);
+
+	if (idtext_parse(form, VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value), id).status != PARSE_OK)
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(id);
+}
+
+Datum
+id_to_text(FunctionCallInfo fcinfo, const IdText *form)
+{
+	char buffer[ID_MAX_TEXT_LEN];
+	size_t len = form->encode(PG_GETARG_ID_BYTES(0), buffer);
+
+	PG_RETURN_TEXT_P(cstring_to_text_with_len(buffer, (int) len));
 }
 
 Datum

@@ -10,6 +10,8 @@
 
 extern Datum id_input(FunctionCallInfo fcinfo, const IdText *form);
 extern Datum id_from_text(FunctionCallInfo fcinfo, const IdText *form);
+extern Datum id_or_null(FunctionCallInfo fcinfo, const IdText *form);
+extern Datum id_to_text(FunctionCallInfo fcinfo, const IdText *form);
 extern Datum id_output(FunctionCallInfo fcinfo, const IdText *form);
 extern Datum fixed_receive(FunctionCallInfo fcinfo, const char *type, int width);
 extern Datum fixed_from_bytea(FunctionCallInfo fcinfo, const char *type, int width);

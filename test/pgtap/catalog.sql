@@ -124,6 +124,7 @@ SELECT set_eq($$
 $$, $$
 	SELECT casts.* FROM id_types, LATERAL (VALUES
 		('text', type, 'i', false), ('character varying', type, 'i', false),
+		('character', type, 'a', false),
 		('bytea', type, 'e', false), (type, 'bytea', 'e', false),
 		(type, 'timestamp with time zone', 'e', false)) casts
 	UNION VALUES

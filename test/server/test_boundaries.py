@@ -41,7 +41,7 @@ BOUNDARIES = {
     ],
     "regclass": ["0", "4294967295", "pg_class", "pg_class_oid_index", "ksid_mark", "by_ulid"],
 }
-BOUNDARIES["cstring"] = BOUNDARIES["text"]
+BOUNDARIES["cstring"] = BOUNDARIES["character"] = BOUNDARIES["text"]
 
 # This one has too many arguments for every combination; these are a spread of each list.
 THINNED = {
