@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# sandbox.sh [--needs GROUP]... COMMAND...
+# sandbox.sh [--released] [--needs GROUP]... COMMAND...
 #
 # Run COMMAND with a private PostgreSQL that has ksid installed, then remove it all.
 # The command runs in a copy of the source tree, and never as root.  It finds:
@@ -10,6 +10,9 @@
 #   KSID_INPUT   a readable copy of the file or folder $SANDBOX_INPUT, if that is set
 #   KSID_OUTPUT  a folder whose contents end up in ./build
 #   OLD_BINDIR   the programs of conda-forge's version $OLD_PG, with ksid, if that is set
+#
+# With --released it also finds RELEASED_BINDIR: a second copy of the same PostgreSQL, with
+# the last release of ksid.  That is built from git's history, and is unset without it.
 #
 # PG_CONFIG or PG chooses the server (see tasks.mk), and COPT adds compiler flags.
 set -euo pipefail
@@ -82,14 +85,16 @@ conda_installation() {
 	bindir=$root/bin pg_config=$root/bin/pg_config destdir=''
 }
 
-# install_server ROOT [MAJOR]: sets bindir and pg_config.
+# install_server ROOT TREE MAJOR: with ksid built from TREE.  MAJOR is empty for a copy of
+# the chosen server.  Sets bindir and pg_config.
 install_server() {
-	local root=$1 major=${2:-} extensions
+	local root=$1 tree=$2 major=$3 extensions
+	pg_config=$chosen
 	if [ -n "$major" ]; then conda_installation "$root" "$major"; else mirror_installation "$root"; fi
 
-	echo "Building ksid for $("$pg_config" --version)" >&2
-	quietly make -s -C "$box/source" PG_CONFIG="$pg_config" clean
-	PATH=$PATH:$bindir quietly make -s -C "$box/source" -j "$(getconf _NPROCESSORS_ONLN)" \
+	echo "Building ksid $("$tree/scripts/version.sh") for $("$pg_config" --version)" >&2
+	quietly make -s -C "$tree" PG_CONFIG="$pg_config" clean
+	PATH=$PATH:$bindir quietly make -s -C "$tree" -j "$(getconf _NPROCESSORS_ONLN)" \
 		PG_CONFIG="$pg_config" DESTDIR="$destdir" install
 
 	# pgTAP is plain SQL, so Debian's copy serves any server.
@@ -99,10 +104,28 @@ install_server() {
 	fi
 }
 
-groups=(build)
-while [ "${1:-}" = --needs ]; do
-	groups+=("$2")
-	shift 2
+install_release() {
+	local commit tree=$box/released-source
+	commit=$(<test/release/released.commit)
+	if ! [ -e .git ] || ! git cat-file -e "$commit" 2>/dev/null; then
+		echo "The last release is not installed: this tree has no git history with commit $commit." >&2
+		return
+	fi
+	mkdir "$tree"
+	git archive "$commit" | tar -x --no-same-owner -C "$tree"
+
+	# A released commit cannot be mended to please a newer compiler.
+	COPT="${COPT:-} -Wno-error" install_server "$box/released" "$tree" "$major"
+	export RELEASED_BINDIR=$bindir
+}
+
+groups=(build) released=false
+while true; do
+	case ${1:-} in
+	--needs) groups+=("$2") && shift 2 ;;
+	--released) released=true && shift ;;
+	*) break ;;
+	esac
 done
 
 input=${SANDBOX_INPUT:-}
@@ -134,7 +157,7 @@ trap clean_up EXIT
 trap 'exit 1' TERM HUP
 trap : INT # psql takes Ctrl-C for itself; anything else dies of it, and ends this too
 
-unset MAKEFLAGS MAKELEVEL MFLAGS "${!PG@}"
+unset MAKEFLAGS MAKELEVEL MFLAGS RELEASED_BINDIR "${!PG@}"
 umask 022
 chmod 755 "$box" "$box/input"
 tar -c --exclude=./.git --exclude=./build --exclude=node_modules . | tar -x --no-same-owner -C "$box/source"
@@ -143,13 +166,13 @@ if [ -n "$input" ]; then
 	export KSID_INPUT=$box/input/${input##*/}
 	cp -RL "$input" "${KSID_INPUT%/}"
 fi
+chosen=$pg_config
 if [ -n "${OLD_PG:-}" ]; then
-	chosen=$pg_config
-	install_server "$box/old" "$OLD_PG"
+	install_server "$box/old" "$box/source" "$OLD_PG"
 	export OLD_BINDIR=$bindir
-	pg_config=$chosen
 fi
-install_server "$box/pg" "$major"
+if $released; then install_release; fi
+install_server "$box/pg" "$box/source" "$major"
 
 export PATH=$bindir:$PATH PG_CONFIG=$pg_config TMPDIR=$box/tmp KSID_OUTPUT=$box/output
 cd "$box/source"
@@ -158,7 +181,7 @@ if [ "$(id -u)" = 0 ]; then
 	chown -R nobody "$box"/{source,tmp,input,output}
 
 	# Folders only: conda's files are hard links into its cache.
-	find "$box/pg" -type d -exec chown nobody {} +
+	find "$box/pg" ${RELEASED_BINDIR:+"$box/released"} -type d -exec chown nobody {} +
 	HOME=$box/tmp USER=nobody LOGNAME=nobody \
 		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
 else

@@ -3,7 +3,7 @@
 #   PG_CONFIG=/path   use a private copy of that PostgreSQL
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
-TASKS = demo test test-matrix test-memory test-clients test-packages fuzz soak bench \
+TASKS = demo test test-assert test-matrix test-memory test-clients test-packages fuzz soak bench \
 	lint format generated dist deb
 .PHONY: $(TASKS)
 
@@ -15,7 +15,12 @@ demo:
 
 # SUITES="unit regress pgtap server" chooses; VECTORS=dir adds known answers.
 test:
-	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --needs test test/run.sh $(SUITES)
+	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --needs test \
+		$(if $(filter server,$(or $(SUITES),server)),--released) test/run.sh $(SUITES)
+
+# The same on a server built with assertions; PG=15, 17 or 18 chooses it.
+test-assert:
+	@test/assert.sh $(or $(PG),18)
 
 test-matrix:
 	@test/matrix.sh $(VERSIONS)

@@ -27,6 +27,8 @@ jobs:
       COPT: -Werror
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests build the last release
       - name: Install PostgreSQL from the PostgreSQL project's packages
         run: |
           sudo apt-get update
@@ -55,6 +57,7 @@ jobs:
       matrix:
         task:
           - lint
+          - test-assert
           - test-memory
           - test-clients
           - test-packages
@@ -64,6 +67,8 @@ jobs:
       - name: Install what checkout and make need
         run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

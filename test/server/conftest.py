@@ -2,6 +2,7 @@ import contextlib
 import itertools
 
 import pytest
+import released
 from cluster import Cluster
 from formats import IDENTITY
 
@@ -30,6 +31,15 @@ def dbname(server):
 def db(server, dbname):
     with server.connect(dbname) as session:
         yield session
+
+
+@pytest.fixture
+def release():
+    """The copy of PostgreSQL that has the last release of ksid, as it was built."""
+    if not released.BINDIR:
+        pytest.skip("needs the last release: run sandbox.sh --released in a clone with history")
+    with released.Installation(released.BINDIR) as installation:
+        yield installation
 
 
 @pytest.fixture

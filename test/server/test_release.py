@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import released
 from manual import ROOT
 
 VERSION = subprocess.check_output([ROOT / "scripts/version.sh"], text=True).strip()
@@ -88,6 +89,16 @@ def test_every_version_installs_and_updates_faithfully(bare):
 
 def test_released_scripts_are_unchanged():
     assert script_faults(ROOT) == []
+
+
+def test_released_scripts_are_those_of_the_released_commit(release):
+    """The list of checksums could be edited along with a script, but history cannot."""
+    installed = {path.name: path.read_bytes() for path in released.scripts(release.bindir)}
+    assert installed == {name: (ROOT / "sql" / name).read_bytes() for name in installed}
+
+    listed = {line.split("/")[-1] for line in (ROOT / RELEASED).read_text().splitlines()}
+    earlier = {name for name in listed if not name.endswith(f"--{VERSION}.sql")}
+    assert earlier <= installed.keys() <= listed, "test/release/released.commit is out of date"
 
 
 # The checks of updates, on a copy of ksid under another name.
@@ -192,6 +203,18 @@ def test_generate_leaves_a_released_script_alone(released_tree):
     with open(released_tree / "sql/parts/tools.sql.in", "a") as part:
         part.write(ADDITION)
     assert f"Version {VERSION} is released" in generate_fails(released_tree)
+    assert script_faults(released_tree) == []
+
+
+def test_checksums_are_not_recorded_twice(released_tree):
+    """The tree has no git tag to say that the version is released."""
+    before = (released_tree / RELEASED).read_text()
+    with open(released_tree / "sql/parts/tools.sql.in", "a") as part:
+        part.write(ADDITION)
+    done = subprocess.run([released_tree / "scripts/record-release.sh"], capture_output=True)
+    assert done.returncode == 1
+    assert f"Version {VERSION} is released".encode() in done.stderr
+    assert (released_tree / RELEASED).read_text() == before
     assert script_faults(released_tree) == []
 
 
