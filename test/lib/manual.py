@@ -19,3 +19,13 @@ def blocks(page: str) -> list[tuple[str, str]]:
 def example(page: str, label: str) -> str:
     (text,) = [text for found, text in blocks(page) if found == label]
     return text
+
+
+def table(page: str, heading: str) -> list[list[str]]:
+    """The cells of the table whose first column has that heading."""
+    (body,) = re.findall(
+        rf"^\| {re.escape(heading)} \|.*\n\|---.*\n((?:\|.*\n)+)",
+        (ROOT / page).read_text(),
+        re.MULTILINE,
+    )
+    return [line.strip("| ").split(" | ") for line in body.splitlines()]
