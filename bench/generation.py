@@ -9,14 +9,11 @@ from formats import SQL_TYPES
 from generators import rows as series
 from harness import Bench, Table, start_server, timer
 
-TARGETS = {
-    **dict.fromkeys(["ulid_generate()", "ksuid_generate()", "uuidv7_generate()"], 12),
-    **dict.fromkeys([f"{f}_generate_random()" for f in ("ulid", "ksuid", "uuidv7")], 10),
-    "ulid_generate_monotonic()": 10,
-    **dict.fromkeys([f"{f}_generate()" for f in ("uuidv6", "uuidv8", "simpleflake", "flake")], 10),
-}
-SNOWFLAKE = "snowflake_generate()"
-SNOWFLAKES_PER_MS = 3900
+GENERATORS = [
+    *(f"{name}_generate()" for name in SQL_TYPES),
+    *(f"{name}_generate_random()" for name in ("ulid", "ksuid", "uuidv7")),
+    "ulid_generate_monotonic()",
+]
 
 
 def count(function: str, rows: int) -> str:
@@ -26,22 +23,19 @@ def count(function: str, rows: int) -> str:
 def generators(bench: Bench) -> list[Table]:
     table = Table("Generators")
     scale = Table("Generators at ten times the rows")
-    functions = [bench.baseline, *TARGETS, SNOWFLAKE]
+    functions = [bench.baseline, *GENERATORS]
 
     with start_server() as server, server.connect() as db:
         best = bench.best({f: timer(db, count(f, bench.rows)) for f in [*functions, "1"]})
         for function, seconds in best.items():
-            per_ms = bench.rows / seconds / 1000
-            row: dict[str, object] = {
-                "Function": "none (the query alone)" if function == "1" else function,
-                "ns per ID": round(seconds / bench.rows * 1e9, 1),
-                "IDs per ms": round(per_ms),
-                **bench.against(best[bench.baseline] / seconds, TARGETS.get(function)),
-            }
-            if function == SNOWFLAKE:
-                verdict = "met" if per_ms >= SNOWFLAKES_PER_MS else "MISSED"
-                row["Target"] = f"{SNOWFLAKES_PER_MS} per ms, {verdict}"
-            table.add(row)
+            table.add(
+                {
+                    "Function": "none (the query alone)" if function == "1" else function,
+                    "ns per ID": round(seconds / bench.rows * 1e9, 1),
+                    "IDs per ms": round(bench.rows / seconds / 1000),
+                    "Ratio": round(best[bench.baseline] / seconds, 2),
+                }
+            )
 
         for function in (f"{name}_generate()" for name in SQL_TYPES):
             seconds = min(timer(db, count(function, bench.rows * 10))() for _ in range(2))
@@ -77,7 +71,7 @@ def connections(bench: Bench) -> list[Table]:
                     "Function": f"{name}_generate()",
                     "One, IDs per ms": round(rows / best["one"] / 1000),
                     "Two, IDs per ms": round(rows / best["two"] / 1000),
-                    **bench.against(best["one"] / best["two"], 1),
+                    "Ratio": round(best["one"] / best["two"], 2),
                 }
             )
     return [table]

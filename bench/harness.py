@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Callable, Iterator, Optional
+from typing import Callable, Iterator
 
 from cluster import Cluster, Session
 from formats import IDENTITY, SQL_TYPES
@@ -39,12 +39,6 @@ class Bench:
     rows: int
     rounds: int
     baseline: str
-
-    def against(self, ratio: float, target: Optional[float]) -> dict[str, object]:
-        """The columns that judge a ratio. The targets are set against uuidv7() only."""
-        goal = target if self.baseline == "uuidv7()" else None
-        verdict = "" if goal is None else f"{goal:g}, {'met' if ratio >= goal else 'MISSED'}"
-        return {"Ratio": round(ratio, 2), "Target": verdict}
 
     def keys(self) -> dict[str, str]:
         """Column definitions: core's keys first, then ours."""

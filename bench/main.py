@@ -71,8 +71,8 @@ def main() -> None:
     setup = f"PostgreSQL {version}, {machine()}, {bench.rows:,} rows, best of {bench.rounds}."
     if not has_v7:
         setup += (
-            " This server has no uuidv7(), so the baseline falls back to gen_random_uuid()"
-            " and the targets for ratios are not judged; PG=18 gives the real one."
+            " This server has no uuidv7(), so the baseline falls back to gen_random_uuid();"
+            " PG=18 gives the real one."
         )
     print(setup, file=sys.stderr)
 

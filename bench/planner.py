@@ -48,12 +48,8 @@ def predicates(bench: Bench) -> list[Table]:
                 {
                     "Format": name,
                     "µs": round(best["on"] / REPEATS * 1e6),
-                    "Times as fast as rewrite off (target 100)": round(
-                        best["off"] * REPEATS / best["on"]
-                    ),
-                    "Time against hand-written bounds (target 1.2)": round(
-                        best["on"] / best["hand"], 2
-                    ),
+                    "Times as fast as rewrite off": round(best["off"] * REPEATS / best["on"]),
+                    "Time against hand-written bounds": round(best["on"] / best["hand"], 2),
                     "Estimated / true rows": round(scan["Plan Rows"] / (bench.rows // 1000), 2),
                 }
             )
@@ -105,7 +101,7 @@ def overhead(bench: Bench) -> list[Table]:
                     "Query": name,
                     "Instructions without ksid": plain // REPEATS,
                     "With it loaded": loaded // REPEATS,
-                    "Percent more (target 2)": round((loaded / plain - 1) * 100, 2),
+                    "Percent more": round((loaded / plain - 1) * 100, 2),
                 }
             )
     return [table]

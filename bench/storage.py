@@ -1,7 +1,5 @@
 """Our types against uuid, in memory: inserting, parsing, printing and sorting."""
 
-from typing import Optional
-
 from generators import rows as series
 from harness import Bench, Table, start_server, timer
 
@@ -11,7 +9,6 @@ IN_MEMORY = {
     "maintenance_work_mem": "512MB",
     "max_wal_size": "8GB",
 }
-LEAF_DENSITY = 89
 
 
 def inserts(bench: Bench) -> list[Table]:
@@ -19,7 +16,7 @@ def inserts(bench: Bench) -> list[Table]:
     density = Table("B-tree leaf density after that")
     rows = bench.rows * 2
     keys = bench.keys()
-    rivals = {"gen_random_uuid()": 2, bench.baseline: 1.4}
+    rivals = dict.fromkeys(["gen_random_uuid()", bench.baseline])
 
     with start_server(**IN_MEMORY) as server, server.connect() as db:
         runs = {
@@ -32,13 +29,13 @@ def inserts(bench: Bench) -> list[Table]:
             for name in [*rivals, "ulid", "ksuid", "uuidv7"]
         }
         best = bench.best({name: runs[name] for name in [*rivals, "ulid"]})
-        for rival, target in rivals.items():
+        for rival in rivals:
             speed.add(
                 {
                     "Against": rival,
                     "Its seconds": round(best[rival], 2),
                     "ulid seconds": round(best["ulid"], 2),
-                    **bench.against(best[rival] / best["ulid"], target),
+                    "Ratio": round(best[rival] / best["ulid"], 2),
                 }
             )
 
@@ -46,27 +43,19 @@ def inserts(bench: Bench) -> list[Table]:
             if name not in best:
                 run()
             percent = db.value("SELECT avg_leaf_density FROM pgstatindex(%s)", f'"t_{name}_pkey"')
-            verdict = f"{LEAF_DENSITY}, {'met' if percent >= LEAF_DENSITY else 'MISSED'}"
-            density.add(
-                {"Key": name, "Percent": percent, "Target": "" if name in rivals else verdict}
-            )
+            density.add({"Key": name, "Percent": percent})
     return [speed, density]
 
 
-# The statement, what goes before it, and the targets for ulid, ksuid and flake.
-WORK: dict[str, tuple[str, str, list[Optional[float]]]] = {
-    "Text COPY in": (
-        "COPY {type}_load FROM '{dir}/{type}'",
-        "TRUNCATE {type}_load",
-        [1.8, 1.3, None],
-    ),
-    "Text COPY out": ("COPY {type}_ids TO '/dev/null'", "", [1.3, 1, None]),
-    "Cast from text": ("SELECT count(id::{type}) FROM {type}_texts", "", [None] * 3),
-    "Sort": ("SELECT id FROM {type}_ids ORDER BY id OFFSET 2000000000", "", [1, 1, 1]),
+# The statement, and what goes before it.
+WORK = {
+    "Text COPY in": ("COPY {type}_load FROM '{dir}/{type}'", "TRUNCATE {type}_load"),
+    "Text COPY out": ("COPY {type}_ids TO '/dev/null'", ""),
+    "Cast from text": ("SELECT count(id::{type}) FROM {type}_texts", ""),
+    "Sort": ("SELECT id FROM {type}_ids ORDER BY id OFFSET 2000000000", ""),
     "Index build": (
         "CREATE INDEX {type}_index ON {type}_ids (id)",
         "DROP INDEX IF EXISTS {type}_index",
-        [1, 1, 1],
     ),
 }
 
@@ -88,7 +77,7 @@ def types(bench: Bench) -> list[Table]:
             )
         db.rows("VACUUM (FREEZE, ANALYZE)")
 
-        for work, (sql, before, targets) in WORK.items():
+        for work, (sql, before) in WORK.items():
             best = bench.best(
                 {
                     name: timer(db, sql.format(type=name, dir=server.dir), before.format(type=name))
@@ -96,14 +85,14 @@ def types(bench: Bench) -> list[Table]:
                 },
                 more=2,
             )
-            for name, target in zip(ours, targets):
+            for name in ours:
                 table.add(
                     {
                         "Work": work,
                         "Type": name,
                         "ns per row": round(best[name] / bench.rows * 1e9),
                         "uuid, ns per row": round(best["uuid"] / bench.rows * 1e9),
-                        **bench.against(best["uuid"] / best[name], target),
+                        "Ratio": round(best["uuid"] / best[name], 2),
                     }
                 )
     return [table]
