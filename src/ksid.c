@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "generator/shared.h"
+#include "kinds/kind.h"
 #include "ksid.h"
 #include "planner/hook.h"
 #include "settings.h"
@@ -17,6 +18,7 @@ KSID_MODULE_MAGIC;
 void
 _PG_init(void)
 {
+	check_id_kinds();
 	define_settings();
 	install_shared_state_hook();
 	install_rewrite_hook();

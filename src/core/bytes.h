@@ -56,19 +56,31 @@ store_be64(uint8_t *p, uint64_t value)
 	memcpy(p, &value, sizeof(value));
 }
 
-/* Like memcmp() for 16 or 20 bytes, but in words and without a call. */
+/*
+ * Like memcmp(), but gives -1, 0 or 1.  The widths of our types are compared in
+ * words, without a call.  Where the width is a constant, its tests cost nothing.
+ */
 static inline int
 bytes_compare(const uint8_t *a, const uint8_t *b, int width)
 {
-	uint64_t x = load_be64(a);
-	uint64_t y = load_be64(b);
+	uint64_t x;
+	uint64_t y;
 
+	if (width != 16 && width != 20)
+	{
+		int order = memcmp(a, b, (size_t) width);
+
+		return (order > 0) - (order < 0);
+	}
+
+	x = load_be64(a);
+	y = load_be64(b);
 	if (x == y)
 	{
 		x = load_be64(a + 8);
 		y = load_be64(b + 8);
 	}
-	if (x == y && width > 16)
+	if (x == y && width == 20)
 	{
 		x = load_be32(a + 16);
 		y = load_be32(b + 16);

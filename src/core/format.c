@@ -9,6 +9,49 @@
 
 #include <string.h>
 
+static const char *
+field_check(const IdField *field, int width)
+{
+	bool is_bytes = field->type == FIELD_BYTES || field->type == FIELD_MAC;
+
+	if (field->start + field->bits > 8 * width)
+		return "a field ends beyond the ID";
+	if (is_bytes && (field->start % 8 != 0 || field->bits % 8 != 0))
+		return "a field of bytes begins or ends within a byte";
+	if (field->type == FIELD_BYTES)
+		return NULL;
+
+	if (field->type == FIELD_MAC ? field->bits != 48
+								 : field->bits > (field->type == FIELD_INT32 ? 31 : 63))
+		return "a field does not fit its type";
+	if (field->start % 64 + field->bits > 64)
+		return "a field crosses from one 64-bit word into the next";
+	if (field_word_offset(field) + sizeof(uint64_t) > (size_t) width)
+		return "a field is in a 64-bit word that ends beyond the ID";
+	return NULL;
+}
+
+/*
+ * The functions that read and write IDs check no bounds, for speed.  Returns NULL
+ * if they stay within an ID of this format, or else a clause that says why not.
+ */
+const char *
+format_check(const IdFormat *format)
+{
+	const char *fault = NULL;
+
+	if (format->width < (int) sizeof(uint64_t) || format->width > ID_MAX_WIDTH)
+		return "the width is not between 8 and ID_MAX_WIDTH";
+	if (format->uuid_version != 0 && format->width != 16)
+		return "a UUID is not 16 bytes wide";
+	if (format->nfields < 1 || format->nfields > ID_MAX_FIELDS)
+		return "the number of fields is not between 1 and ID_MAX_FIELDS";
+
+	for (int i = 0; i < format->nfields && fault == NULL; i++)
+		fault = field_check(&format->fields[i], format->width);
+	return fault;
+}
+
 /* The value of the time field, and of any bits above it. */
 uint64_t
 format_stamp_of(const IdFormat *format, const uint8_t *id)

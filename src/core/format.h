@@ -23,7 +23,10 @@ typedef enum IdFieldType
 	FIELD_BYTES
 } IdFieldType;
 
-/* Only FIELD_BYTES may cross from one 64-bit word into the next. */
+/*
+ * A field other than FIELD_BYTES is read and written as one 64-bit word, so it
+ * must lie within a word that the ID holds in full.  format_check() enforces it.
+ */
 typedef struct IdField
 {
 	const char *name;
@@ -63,6 +66,7 @@ extern const IdFormat simpleflake_format;
 extern const IdFormat flake_format;
 
 /* format.c */
+extern const char *format_check(const IdFormat *format);
 extern uint64_t format_stamp_of(const IdFormat *format, const uint8_t *id);
 extern bool format_holds(const IdFormat *format, const uint8_t *id);
 extern bool format_time(const IdFormat *format, const uint8_t *id, IdTime *time);

@@ -21,6 +21,22 @@ const IdKind *const id_kinds[] = {
 typedef void (*EdgeFunction)(const IdFormat *format, IdTime time, uint8_t *id);
 typedef bool (*BoundFunction)(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
 
+/*
+ * Refuse to load with a description that would read past an ID.  Snowflake has
+ * no fixed one; layout_check() keeps its fields within a bigint.
+ */
+void
+check_id_kinds(void)
+{
+	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
+	{
+		const char *fault = (*kind)->format ? format_check((*kind)->format) : NULL;
+
+		if (fault != NULL)
+			elog(ERROR, "invalid description of format %s: %s", (*kind)->name, fault);
+	}
+}
+
 PGFunction
 function_address(Oid function)
 {

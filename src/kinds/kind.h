@@ -41,6 +41,7 @@ extern const IdKind flake_kind;
 
 extern const IdKind *const id_kinds[]; /* ends with NULL */
 
+extern void check_id_kinds(void);
 extern PGFunction function_address(Oid function);
 extern const IdKind *kind_of_type(Oid type);
 extern const IdFormat *call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer);

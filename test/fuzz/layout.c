@@ -26,6 +26,7 @@ assert_usable(const Layout *layout)
 	assert(memcmp(bytes, bytes_again, LAYOUT_WIDTH) == 0);
 
 	layout_to_format(layout, &format);
+	assert(format_check(&format) == NULL);
 	assert(format_upper_bound(&format, INT64_MAX, true, id) && id[0] < 0x80);
 	assert(format_time(&format, id, &time) && time > format.epoch && time <= ID_TIME_LAST);
 	assert(field_get(&format.fields[SNOWFLAKE_NODE], id) == LOW_BITS(layout->node_bits));

@@ -1,6 +1,6 @@
 -- What the catalog promises.  Released flags can hardly be changed again.
 \ir helpers.psql
-SELECT plan(17);
+SELECT plan(18);
 
 CREATE VIEW members AS
 	SELECT classid, objid FROM pg_depend JOIN pg_extension e ON refobjid = e.oid
@@ -13,7 +13,7 @@ CREATE VIEW classes AS
 	SELECT c.*, amname FROM pg_opclass c JOIN pg_am am ON am.oid = opcmethod
 	JOIN members ON classid = 'pg_opclass'::regclass AND objid = c.oid;
 CREATE VIEW formats AS
-	SELECT unnest('{ulid, ksuid, uuidv6, uuidv7, uuidv8, snowflake, simpleflake, flake}'::text[]) AS f;
+	SELECT substring(proname FROM '(.*)_timestamp$') AS f FROM functions WHERE proname ~ '_timestamp$';
 
 SELECT ok(trusted AND relocatable, 'the extension is trusted and relocatable')
 FROM pg_available_extension_versions WHERE name = 'ksid' AND installed;
@@ -39,6 +39,12 @@ SELECT set_has('SELECT proname::text FROM functions', $$
 	FROM formats, unnest('{generate, generate_at, timestamp, min, max, parts, from_parts}'::text[]) verb
 	WHERE NOT (verb = 'generate_at' AND f IN ('snowflake', 'flake'))
 $$, 'every format has the whole vocabulary');
+
+SELECT set_eq($$
+	SELECT substring(prosrc FROM '[0-9]+$')::int, typlen::int
+	FROM functions JOIN pg_type t ON t.oid = ANY (proargtypes)
+	WHERE prosrc ~ '[0-9]{2}$' AND typlen > 8
+$$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given values of that width only');
 
 SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions

@@ -15,7 +15,7 @@ both_agree_with_memcmp(void)
 {
 	for (int i = 0; i < 20000; i++)
 	{
-		int width = i % 2 ? 16 : 20;
+		int width = 1 + i % 20;
 		uint8_t a[20];
 		uint8_t b[20];
 
@@ -38,7 +38,23 @@ neighbours_across_a_carry_are_one_apart(void)
 	CHECK(bytes_distance(below, above, 20) == 1);
 }
 
+static void
+bytes_beyond_the_width_are_ignored(void)
+{
+	for (int width = 1; width <= 24; width++)
+	{
+		uint8_t a[32] = {0};
+		uint8_t b[32] = {0};
+
+		memset(b + width, 0xFF, sizeof(b) - width);
+		CHECK_EQ(bytes_compare(a, b, width), 0);
+		a[width - 1] = 1;
+		CHECK_EQ(bytes_compare(a, b, width), 1);
+	}
+}
+
 const Test tests[] = {
+	TEST(bytes_beyond_the_width_are_ignored),
 	TEST(both_agree_with_memcmp),
 	TEST(neighbours_across_a_carry_are_one_apart),
 	END_OF_TESTS,

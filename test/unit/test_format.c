@@ -333,7 +333,56 @@ unix_time_is_floored(void)
 	CHECK_EQ(id_time_to_unix_ms(-1001), UNIX_MS_AT_2000 - 2);
 }
 
+static void
+check_description(const IdFormat *format, IdTime time)
+{
+	(void) time;
+	CHECK(format_check(format) == NULL);
+}
+
+static void
+our_descriptions_are_accepted(void)
+{
+	for_all_formats_and_times(check_description);
+}
+
+static bool
+accepts(int width, IdFieldType type, uint8_t start, uint8_t bits)
+{
+	IdFormat format = {.width = width, .nfields = 2};
+
+	format.fields[0] = (IdField){"sound", FIELD_INT32, 32, 8};
+	format.fields[1] = (IdField){"in doubt", type, start, bits};
+	return format_check(&format) == NULL;
+}
+
+static void
+descriptions_that_would_overrun_are_refused(void)
+{
+	IdFormat short_uuid = simpleflake_format;
+
+	/* The counter of a 12-byte ObjectID: as a number, it would be read from bytes 8 to 15. */
+	CHECK(!accepts(12, FIELD_INT32, 72, 24));
+	CHECK(accepts(12, FIELD_BYTES, 72, 24));
+	CHECK(accepts(16, FIELD_INT32, 72, 24));
+	CHECK(!accepts(20, FIELD_INT32, 144, 16));
+
+	CHECK(!accepts(12, FIELD_BYTES, 72, 32));
+	CHECK(!accepts(16, FIELD_BYTES, 68, 32));
+	CHECK(!accepts(16, FIELD_INT64, 32, 40));
+	CHECK(!accepts(16, FIELD_INT64, 64, 64));
+	CHECK(!accepts(16, FIELD_INT32, 64, 32));
+	CHECK(!accepts(16, FIELD_MAC, 120, 8));
+	CHECK(!accepts(7, FIELD_BYTES, 40, 8));
+	CHECK(!accepts(ID_MAX_WIDTH + 1, FIELD_BYTES, 40, 8));
+
+	short_uuid.uuid_version = 7;
+	CHECK(format_check(&short_uuid) != NULL);
+}
+
 const Test tests[] = {
+	TEST(our_descriptions_are_accepted),
+	TEST(descriptions_that_would_overrun_are_refused),
 	TEST(published_times),
 	TEST(values_without_a_time),
 	TEST(min_and_max_span_the_tick_or_clamp),
