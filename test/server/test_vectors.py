@@ -1,6 +1,6 @@
-"""Known answers from specifications and other implementations: make test VECTORS=dir.
+"""Known answers: those of known_answers.py, and with "make test VECTORS=dir" a folder's too.
 
-The folder holds one tab-separated file for each test below, with a header row and no
+The folder holds a tab-separated file for each of the tests below, with a header row and no
 quoting. The columns that a test reads are the ones that its file must have.
 """
 
@@ -9,20 +9,44 @@ import os
 from pathlib import Path
 from uuid import UUID
 
+import known_answers
 import psycopg
-import pytest
-
-pytestmark = pytest.mark.skipif("KSID_INPUT" not in os.environ, reason="VECTORS is not set")
 
 US_PER_DAY = 86_400_000_000
 END_OF_TIMESTAMPTZ_MS = 9_224_318_016_000_000
 
 
 def vectors(name):
-    with open(Path(os.environ["KSID_INPUT"], f"{name}.tsv"), encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    rows = known_answers.rows(name)
     assert rows
+    if "KSID_INPUT" in os.environ:
+        with open(Path(os.environ["KSID_INPUT"], f"{name}.tsv"), encoding="utf-8") as file:
+            rows += csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
     return rows
+
+
+def test_the_reference_gives_the_published_examples():
+    """From the READMEs of ULID, KSUID and Flake, Discord's manual, RFC 9562 and TypeID."""
+
+    def columns(row, *names):
+        return [str(row[name]) for name in names]
+
+    row = known_answers.ulid(0x01563E3AB5D3D6764C61EFB99302BD5B)
+    assert row["text"] == "01ARZ3NDEKTSV4RRFFQ69G5FAV"
+    row = known_answers.ksuid(0x0669F7EFB5A1CD34B5F99D1154FB6853345C9735)
+    assert columns(row, "text", "unix_s") == ["0ujtsYcgvSTl8PAuAdqWYSMnLOv", "1507608047"]
+    row = known_answers.flake(0x134D4235A10109ADD5E0E8F0005)
+    assert columns(row, "text", "worker_mac") == ["8HFaR8qWtRlGDHnO57", "10:9a:dd:5e:0e:8f"]
+    row = known_answers.snowflake("discord", 175928847299117063)
+    assert columns(row, "unix_ms", "node", "sequence") == ["1462015105796", "32", "7"]
+    row = known_answers.uuid(6, 0x1EC9414C232AB00, 0x33C89F6BDECED846)
+    assert columns(row, "uuid", "v1_equivalent", "unix_us") == [
+        "1ec9414c-232a-6b00-b3c8-9f6bdeced846",
+        "c232ab00-9414-11ec-b3c8-9f6bdeced846",
+        "1645557742000000",
+    ]
+    row = known_answers.typeid("prefix", 0x0110C8531D0952D8D73E1194E95B5F19)
+    assert row["text"] == "prefix_0123456789abcdefghjkmnpqrs"
 
 
 def instant(unix_us):
@@ -57,6 +81,7 @@ def type_claims(name, text, raw):
         f"{id}::bytea = {bytea}",
         f"{bytea}::{name}::text = '{text}'",
         f"text '{text}'::{name}::bytea = {bytea}",
+        f"{name}_or_null('{text}')::bytea = {bytea}",
         f"'{name}' IN (SELECT format FROM ksid_inspect('{text}'))",
     ]
 
@@ -76,6 +101,9 @@ def test_ulid(db):
             f"{uuid}::ulid::text = '{row['text']}'",
             f"ulid '{row['uuid']}' = {id}",
             f"ulid '{row['text'].lower()}' = {id}",
+            f"ulid_encode({uuid}) = '{row['text']}'",
+            f"ulid_decode('{row['text']}') = {uuid}",
+            f"uuidv7_timestamp(uuidv7_from_ulid({id})) = {time}",
         )
 
 
@@ -229,6 +257,7 @@ def test_invalid(db):
             # The type ulid reads UUIDs too, with a parser of its own.
             target = "ulid" if name == "uuid" else name
             expressions, expected = [f"%s::{target}", f"%s::text::{target}"], "22P02"
+            assert outcome(db, f"{target}_or_null(%s)", text) is None, row
 
         for expression in expressions:
             assert outcome(db, expression, text) == expected, (expression, row)
