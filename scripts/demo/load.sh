@@ -7,7 +7,7 @@ set -euo pipefail
 export LC_ALL=C PGCLIENTENCODING=UTF8
 file=$1
 
-die() {
+refuse() {
 	echo "Cannot load ${file##*/}: $*" >&2
 	exit 1
 }
@@ -29,24 +29,40 @@ record() {
 		done = !quoted }'
 }
 
-[ -f "$file" ] || die "it is not a file."
+# The line number and text of the first long word with a digit in it.  This tells data
+# from headings and counts, which ksid_inspect() would read as Flakes or Snowflakes.
+long_word() {
+	awk '{ for (s = $0; match(s, /[0-9A-Za-z-]+/); s = substr(s, RSTART + RLENGTH))
+		if (RLENGTH >= 15 && (word = substr(s, RSTART, RLENGTH)) ~ /[0-9]/) { print NR, word; exit } }'
+}
+
+# The likeliest format of the text $1 that has an F_timestamp(), and its SQL type.
+# Any UUID can be read as a ULID, but a random one then dates from the far future.
+recognise() {
+	psql -XAtq -F ' ' -v cell="$1" <<-'END'
+		SELECT format, proargtypes[0]::regtype
+		FROM ksid_inspect(:'cell') WITH ORDINALITY JOIN pg_proc ON proname = format || '_timestamp'
+		WHERE format <> 'ulid' OR created_at < now()
+			OR ulid_or_null(:'cell')::text = upper(trim(:'cell'))
+		ORDER BY ordinality LIMIT 1
+	END
+}
+
+[ -f "$file" ] || refuse "it is not a file."
 csv=$(mktemp)
 trap 'rm -f "$csv"' EXIT
-contents >"$csv" || die "save it as UTF-8."
+contents >"$csv" || refuse "save it as UTF-8."
 
 # psql would drop the rest of that line, and join it to the next.
-[ "$(tr -cd '\0' <"$csv" | wc -c)" -eq 0 ] || die "it holds a NUL byte. Save it as CSV in UTF-8."
+[ "$(tr -cd '\0' <"$csv" | wc -c)" -eq 0 ] || refuse "it holds a NUL byte. Save it as CSV in UTF-8."
 
 # Checked first, lest such a row pass for the header, or another column for the ID.
 if rounded=$(head -n 2 "$csv" | grep -Eo -m 1 '[0-9][.,][0-9]+[Ee]\+1[5-8]'); then
-	die "a spreadsheet has rounded an ID to ${rounded%%$'\n'*}. Export the column as text."
+	refuse "a spreadsheet has rounded an ID to ${rounded%%$'\n'*}. Export the column as text."
 fi
 
-# Headers and titles have no long word with a digit in it; every ID does.
-read -r first word < <(awk '{ for (s = $0; match(s, /[0-9A-Za-z-]+/); s = substr(s, RSTART + RLENGTH))
-	if (RLENGTH >= 15 && (word = substr(s, RSTART, RLENGTH)) ~ /[0-9]/) { print NR, word; exit } }' "$csv") ||
-	die "no line holds an ID."
-[ "$first" -le 2 ] || die "the first ID is on line $first. Remove all but one header line before it."
+read -r first word < <(long_word <"$csv") || refuse "no line holds an ID."
+[ "$first" -le 2 ] || refuse "the first ID is on line $first. Remove all but one header line before it."
 
 # The delimiter is the one next to the ID, since the other cells may hold any of them.
 line=$(record "$first")
@@ -60,24 +76,16 @@ mapfile -t -d "$delimiter" header < <(record 1)
 columns='' format='' empty=''
 for i in "${!cells[@]}"; do
 	column="column$((i + 1)) text"
-	if [ -z "$format" ]; then
-		# Any UUID can be read as a ULID, but a random one then dates from the far future.
-		format=$(psql -XAtq -v cell="${cells[i]}" <<<"
-			SELECT format FROM ksid_inspect(:'cell')
-			WHERE length(trim(:'cell')) >= 15 AND :'cell' ~ '[0-9]' AND format <> 'typeid'
-				AND (format LIKE 'uuid%' OR :'cell' !~ '-' OR created_at < now()) LIMIT 1")
-		case $format in
-		ulid | ksuid | flake) column="id $format PRIMARY KEY" ;;
-		uuid*) column='id uuid PRIMARY KEY' ;;
-		?*) column='id bigint PRIMARY KEY' ;;
-		esac
-		[[ -z $format || $first == 1 || ! ${header[i]:-} =~ ^\ *[0-9] ]] ||
-			die "line 1 has \"${header[i]:0:100}\", which is neither a heading nor an ID."
+	if [[ -z $format && -n $(long_word <<<"${cells[i]}") ]] &&
+		read -r format type < <(recognise "${cells[i]}"); then
+		column="id $type PRIMARY KEY"
+		[[ $first == 1 || ! ${header[i]:-} =~ ^\ *[0-9] ]] ||
+			refuse "line 1 has \"${header[i]:0:100}\", which is neither a heading nor an ID."
 	fi
 	columns+=${columns:+, }$column
 	[ "$i" = 0 ] || empty+=$delimiter
 done
-[ -n "$format" ] || die "line $first holds no valid ID with a time in it: ${line:0:100}"
+[ -n "$format" ] || refuse "line $first holds no valid ID with a time in it: ${line:0:100}"
 
 # Blank lines become empty rows, which COPY skips; so its line numbers stay true.
 # Unquoted, a line of \. would end the data early.

@@ -11,19 +11,10 @@ from string import Template
 from typing import Iterable, Sequence
 
 from cluster import Row, Session
+from formats import SQL_TYPES
 
 # A function belongs to the section of the first word in its name, or else to the tools.
-FORMATS = {
-    "ulid": "ULID",
-    "ksuid": "KSUID",
-    "uuidv7": "UUIDv7",
-    "uuidv6": "UUIDv6",
-    "uuidv8": "UUIDv8",
-    "snowflake": "Snowflake",
-    "simpleflake": "Simpleflake",
-    "flake": "Flake",
-    "typeid": "TypeID",
-}
+FORMATS = [*SQL_TYPES, "typeid"]
 
 # Within a section, what most readers want comes first.
 VERBS = ["generate", "timestamp", "min", "max", "parts", "from_parts"]
@@ -174,8 +165,8 @@ def settings(db: Session) -> str:
 def page(db: Session) -> str:
     tables = functions(db)
     return Template(Path(__file__).with_name("reference.md.in").read_text()).substitute(
-        format_links=", ".join(f"[{title}](#{name})" for name, title in FORMATS.items()),
-        formats="\n\n".join(f"## {title}\n\n{tables[name]}" for name, title in FORMATS.items()),
+        format_links=", ".join(f"[{name}](#{name})" for name in FORMATS),
+        formats="\n\n".join(f"## {name}\n\n{tables[name]}" for name in FORMATS),
         types=types(db),
         casts=casts(db),
         operators=operators(db),

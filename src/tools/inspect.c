@@ -12,8 +12,8 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "core/hex.h"
 #include "core/layout.h"
+#include "core/spelling.h"
 #include "core/typeid.h"
 #include "kinds/parts.h"
 #include "kinds/uuid.h"
@@ -106,24 +106,8 @@ read_as_uuid(List **readings, const uint8 *id)
 }
 
 static void
-read_as_bigint(List **readings, const char *text, size_t len)
+read_as_bigint(List **readings, const uint8 *id)
 {
-	uint8 id[sizeof(int64)];
-	uint64 number = 0;
-
-	/* Nineteen digits cannot wrap. */
-	if (len < 1 || len > 19)
-		return;
-	for (size_t i = 0; i < len; i++)
-	{
-		if (!is_ascii_digit(text[i]))
-			return;
-		number = number * 10 + (text[i] - '0');
-	}
-	if (number > PG_INT64_MAX)
-		return;
-	store_be64(id, number);
-
 	for (const LayoutPreset *preset = layout_presets; preset->name; preset++)
 	{
 		IdFormat format;
@@ -135,32 +119,46 @@ read_as_bigint(List **readings, const char *text, size_t len)
 	read_as(readings, &simpleflake_format, id);
 }
 
-/* Of readings that are equally likely by their time, the earlier here wins. */
+static void
+read_as_typeid(List **readings, const char *text, size_t len, const uint8 *id)
+{
+	Reading *reading = new_reading(readings, "typeid", &uuidv7_format, id);
+	size_t prefix_len = len > BASE32_LEN ? len - BASE32_LEN - 1 : 0;
+
+	add_detail(reading, "prefix", CSTRINGOID, CStringGetDatum(pnstrdup(text, prefix_len)));
+	add_detail(reading, "uuid", UUIDOID, PointerGetDatum(id));
+}
+
+/* Of readings that are equally likely by their time, the earlier in this list wins. */
 static List *
 find_readings(const char *text, size_t len)
 {
 	List *readings = NIL;
-	uint8 id[ID_MAX_WIDTH];
-	size_t prefix_len;
 
 	trim_space(&text, &len);
 
-	if (hex_decode_uuid(text, len, id).status == PARSE_OK)
-		read_as_uuid(&readings, id);
-	if (ulid_text.decode(text, len, id).status == PARSE_OK)
-		read_as(&readings, &ulid_format, id);
-	if (typeid_decode(text, len, &prefix_len, id).status == PARSE_OK)
+	for (const Spelling *spelling = spellings; spelling->decode != NULL; spelling++)
 	{
-		Reading *reading = new_reading(&readings, "typeid", &uuidv7_format, id);
+		uint8 id[ID_MAX_WIDTH];
 
-		add_detail(reading, "prefix", CSTRINGOID, CStringGetDatum(pnstrdup(text, prefix_len)));
-		add_detail(reading, "uuid", UUIDOID, PointerGetDatum(id));
+		if (!spelling->decode(text, len, id))
+			continue;
+		switch (spelling->of)
+		{
+			case SPELLS_FORMAT:
+				read_as(&readings, spelling->format, id);
+				break;
+			case SPELLS_UUID:
+				read_as_uuid(&readings, id);
+				break;
+			case SPELLS_BIGINT:
+				read_as_bigint(&readings, id);
+				break;
+			case SPELLS_TYPEID:
+				read_as_typeid(&readings, text, len, id);
+				break;
+		}
 	}
-	if (ksuid_text.decode(text, len, id).status == PARSE_OK)
-		read_as(&readings, &ksuid_format, id);
-	read_as_bigint(&readings, text, len);
-	if (flake_text.decode(text, len, id).status == PARSE_OK)
-		read_as(&readings, &flake_format, id);
 	return readings;
 }
 

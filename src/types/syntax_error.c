@@ -9,9 +9,7 @@
 
 #include "mb/pg_wchar.h"
 
-#include "core/base32.h"
-#include "core/hex.h"
-#include "core/typeid.h"
+#include "core/spelling.h"
 #include "ksid.h"
 #include "types/syntax_error.h"
 
@@ -103,16 +101,6 @@ looks_like_time(const char *text, size_t len)
 	return true;
 }
 
-static bool
-looks_like_bigint(const char *text, size_t len)
-{
-	if (len < 15 || len > 19)
-		return false;
-	while (len > 0 && is_ascii_digit(text[len - 1]))
-		len--;
-	return len == 0;
-}
-
 /* The text has failed as "form", so any reading found here is another's. */
 static int
 errhint_other_reading(const IdText *form, const char *text, size_t len, ParseResult result)
@@ -120,24 +108,16 @@ errhint_other_reading(const IdText *form, const char *text, size_t len, ParseRes
 	const char *name = form->format->name;
 	int culprit = result.status == PARSE_BAD_CHARACTER ? (uint8) text[result.offset] : '\0';
 	uint8 id[ID_MAX_WIDTH];
-	size_t prefix_len;
 
 	trim_space(&text, &len);
 
 	if (looks_like_time(text, len))
 		return errhint("To compare an ID with a time, write %s_timestamp(id).", name);
-	if (hex_decode_uuid(text, len, id).status == PARSE_OK)
-		return errhint("This looks like a UUID. To convert it, cast it to uuid first.");
-	if (ulid_text.decode(text, len, id).status == PARSE_OK)
-		return errhint("This looks like a ULID, whose type is ulid.");
-	if (typeid_decode(text, len, &prefix_len, id).status == PARSE_OK)
-		return errhint("This looks like a TypeID. Convert it with typeid_to_uuid().");
-	if (ksuid_text.decode(text, len, id).status == PARSE_OK)
-		return errhint("This looks like a KSUID, whose type is ksuid.");
-	if (looks_like_bigint(text, len))
-		return errhint("This looks like a Snowflake or a Simpleflake, whose type is bigint.");
-	if (len == 18 && flake_text.decode(text, len, id).status == PARSE_OK)
-		return errhint("This looks like a Flake, whose type is flake.");
+	for (const Spelling *spelling = spellings; spelling->decode != NULL; spelling++)
+	{
+		if (spelling_is_usual(spelling, len) && spelling->decode(text, len, id))
+			return errhint("%s", spelling->hint);
+	}
 	if (form == &ulid_text && culprit != '\0' && strchr("ILOUilou", culprit))
 		return errhint("A ULID has no I, L, O or U. I and L may stand for 1, and O for 0.");
 	return 0;

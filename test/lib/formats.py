@@ -1,15 +1,21 @@
-"""The eight formats, for tests and benchmarks that treat them alike."""
+"""The formats, for the tests, benchmarks and documents that treat them alike."""
 
-SQL_TYPES = {
-    "ulid": "ulid",
-    "ksuid": "ksuid",
-    "uuidv6": "uuid",
-    "uuidv7": "uuid",
-    "uuidv8": "uuid",
-    "snowflake": "bigint",
-    "simpleflake": "bigint",
-    "flake": "flake",
-}
+import re
+import subprocess
+
+from manual import ROOT
+
+VERSION = subprocess.check_output([ROOT / "scripts/version.sh"], text=True).strip()
+
+# Each format's SQL type. A format is whatever the install script gives an F_timestamp().
+SQL_TYPES: dict[str, str] = dict(
+    re.findall(
+        r"^CREATE FUNCTION (\w+)_timestamp\(id (\w+)",
+        (ROOT / f"sql/ksid--{VERSION}.sql").read_text(),
+        re.MULTILINE,
+    )
+)
+assert SQL_TYPES
 
 # What a server needs before every generator works.
 IDENTITY: dict[str, object] = {"ksid.node_id": 7, "ksid.flake_worker_id": "02:00:00:00:00:07"}

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from formats import SQL_TYPES
 from manual import ROOT
 
 A, B = "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01BX5ZZKBKACTAV9WEVGEMMVRY"
@@ -38,6 +39,19 @@ def test_readable(db, load, name):
     text, encoding, cell = READABLE[name]
     assert load(text, encoding).stderr == ""
     assert [set(row) for row in db.rows("TABLE imported ORDER BY id")] == [{A, cell}, {B, "x"}]
+
+
+@pytest.mark.parametrize("name", SQL_TYPES)
+def test_every_format_gets_its_type(db, load, name):
+    id = db.value(f"SELECT {name}_generate()::text")
+    done = load(f"count,customeridentifier,id\n42,someone,{id}\n")
+    assert f"as {name}\n" in done.stdout
+    assert db.rows("SELECT pg_typeof(id)::text, id::text FROM imported") == [(SQL_TYPES[name], id)]
+
+
+def test_a_ulid_may_date_from_the_future(db, load):
+    assert load("7" + "z" * 25).stderr == ""
+    assert db.value("TABLE imported") == "7" + "Z" * 25
 
 
 # Name: the file, and what the message must say.
