@@ -2,11 +2,7 @@
 # Write ksid-VERSION.zip, the source archive for PGXN, from the last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-
-die() {
-	echo "$*" >&2
-	exit 1
-}
+source scripts/die.sh
 
 [ -e .git ] || die "The archive is made from a commit, so this needs a git clone."
 git diff --quiet HEAD -- ksid.control || die "Commit ksid.control first: it names the archive."

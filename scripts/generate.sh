@@ -3,11 +3,7 @@
 # sql/parts.  With --check, change nothing, and fail with a diff if one is stale.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-
-die() {
-	echo "$*" >&2
-	exit 1
-}
+source scripts/die.sh
 
 # publish FILE...: replace each with its namesake in $new, or with --check compare them.
 publish() {

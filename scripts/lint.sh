@@ -3,6 +3,7 @@
 # With --fix, only reformat.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/tally.sh
 
 scripts/packages.sh build server lint
 
@@ -46,10 +47,9 @@ folders_are_in_order() {
 	return $status
 }
 
-passed=0 failed=0
 check() {
 	echo "-- $1"
-	if "$@"; then passed=$((passed + 1)); else failed=$((failed + 1)); fi
+	tally_one "$@" || true
 }
 
 check clang-format --dry-run --Werror "${c_files[@]}"
@@ -65,5 +65,4 @@ check examples/lint.sh
 check scripts/lint-workflows.sh
 check scripts/generate.sh --check
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+summarize

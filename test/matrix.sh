@@ -32,5 +32,5 @@ for version in "$@"; do
 	report+=("PostgreSQL $version: $outcome")
 done
 
-printf '%s\n' '====' "${report[@]}" "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+printf '%s\n' '====' "${report[@]}"
+summarize

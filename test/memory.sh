@@ -12,6 +12,7 @@ if [ "${1:-}" != --in-sandbox ]; then
 		exec scripts/sandbox.sh --needs test test/memory.sh --in-sandbox
 fi
 source scripts/server.sh
+source scripts/tally.sh
 
 runtime=$(ldd ksid.so | awk '$1 ~ /^libasan/ { print $3 }')
 [ -e "$runtime" ] || {
@@ -39,22 +40,11 @@ chmod +x "$work/postgres"
 timeout -s KILL 30 "$work/postgres" --version
 LD_PRELOAD=$preload start_server jit=off
 
-passed=0 failed=0
-log=$(mktemp)
-
-# Run a command whose last line has its counts, and add them up.
-tally() {
-	local status=0 good bad
-	"$@" 2>&1 | tee "$log" || status=1
-	good=$(tail -n 1 "$log" | grep -oE '[0-9]+ passed' || echo 0)
-	bad=$(tail -n 1 "$log" | grep -oE '[0-9]+ failed' || echo "$status")
-	passed=$((passed + ${good% *})) failed=$((failed + ${bad% *}))
-}
-
 tally test/run.sh unit regress pgtap
 PATH=$work:$PATH tally scripts/python.sh -m pytest -q test/server/test_{boundaries,rewrite}.py
 
 # A report counts even if no test noticed it.  GCC's UBSan writes to the server's log.
+log=$(mktemp)
 grep -shE -A 25 'ERROR: AddressSanitizer|runtime error:' \
 	"$KSID_OUTPUT"/sanitizer.* "$PGHOST/server.log" >"$log" || true
 if [ -s "$log" ]; then
@@ -62,5 +52,4 @@ if [ -s "$log" ]; then
 	failed=$((failed + 1))
 fi
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+summarize

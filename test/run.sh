@@ -2,8 +2,9 @@
 # run.sh [SUITE...]: the tests behind "make test".  Runs inside sandbox.sh.
 set -euo pipefail
 source scripts/server.sh
+source scripts/tally.sh
 
-passed=0 failed=0 skipped=0
+skipped=0
 log=$(mktemp)
 
 count() {
@@ -60,9 +61,4 @@ for suite in "$@"; do
 	[[ $status == 0 || $failed -gt $failed_before ]] || failed=$((failed + 1))
 done
 
-if [ "$skipped" = 0 ]; then
-	echo "$passed passed, $failed failed"
-else
-	echo "$passed passed, $failed failed, $skipped skipped"
-fi
-[ "$failed" = 0 ]
+summarize "$skipped"

@@ -5,6 +5,7 @@
 # fails is kept in build/fuzz beside the target, which reruns it: build/fuzz/TARGET FILE.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+source scripts/tally.sh
 
 # To libFuzzer, 0 seconds is for ever.
 [[ ${1:-} =~ ^[1-9][0-9]*$ ]] || {
@@ -40,18 +41,14 @@ fuzz() {
 			-artifact_prefix="$out/$target-" "$corpus"
 }
 
-passed=0 failed=0
 for target in "${targets[@]}"; do
 	log=$out/$target.log
-	if fuzz "$target" >"$log" 2>&1; then
+	if tally_one fuzz "$target" >"$log" 2>&1; then
 		echo "ok - $target: $(grep '^Done' "$log")"
-		passed=$((passed + 1))
 	else
 		tail -n 40 "$log"
 		echo "not ok - $target: see $log"
-		failed=$((failed + 1))
 	fi
 done
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+summarize

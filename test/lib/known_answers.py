@@ -130,7 +130,8 @@ def invalid() -> Rows:
         "simpleflake": [("-1", "negative"), (str(2**63), "beyond bigint")],
     }
     for type, texts in cases.items():
-        yield from ({"type": type, "text": text, "why": why} for text, why in texts)
+        for text, why in texts:
+            yield {"type": type, "text": text, "why": why}
 
 
 def rows(name: str) -> list[dict[str, str]]:

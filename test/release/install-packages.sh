@@ -3,13 +3,13 @@
 # sandbox.sh, so the installation that it changes is a private one.
 set -euo pipefail
 source scripts/server.sh
+source scripts/tally.sh
 
 version=$("$KSID_INPUT/clone/scripts/version.sh")
 major=$(pg_config --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
 zip=$KSID_INPUT/ksid-$version.zip
 deb=$(echo "$KSID_INPUT/postgresql-$major-ksid_$version"-*.deb)
 log=$(mktemp)
-passed=0 failed=0
 
 # check NAME COMMAND...: the command stops at its first error, which "if" would prevent.
 check() {
@@ -23,13 +23,11 @@ check() {
 	status=$?
 	set -e
 
-	if [ "$status" = 0 ]; then
+	if tally_one test "$status" = 0; then
 		echo "ok - $name"
-		passed=$((passed + 1))
 	else
 		echo "not ok - $name"
 		tail -n 40 "$log"
-		failed=$((failed + 1))
 	fi
 }
 
@@ -106,5 +104,4 @@ for package in zip clone deb; do
 	check "$package: the README's example runs" readme_example
 done
 
-echo "$passed passed, $failed failed"
-[ "$failed" = 0 ]
+summarize
