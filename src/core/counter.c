@@ -4,7 +4,7 @@
  */
 #include "core/counter.h"
 
-/* Sets *position unless the state is stale. */
+/* Compare a state with the clock.  Unless it is stale, *position is set to its place. */
 OrderedVerdict
 ordered_judge(const OrderedShape *shape, uint64_t state, IdTime now, int64_t max_lead_us,
 			  Position *position)
@@ -25,7 +25,7 @@ ordered_judge(const OrderedShape *shape, uint64_t state, IdTime now, int64_t max
 	return ORDERED_USABLE;
 }
 
-/* The state with which the tick that holds "now" begins. */
+/* Choose the first state of the tick that holds "now". */
 uint64_t
 ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random)
 {
@@ -34,13 +34,14 @@ ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random)
 }
 
 /*
- * For each tick length, the widest count that leaves room for the tick until
- * SEQUENCE_END_MS.  A layout with a wider sequence uses only that much of it,
- * which is still some thousand million IDs a second.
+ * The tick and the count share 64 bits.  For each length of tick, this is the
+ * widest count that lets the tick reach SEQUENCE_END_MS.  A layout with a wider
+ * sequence uses only that many bits, which still allow about a thousand million
+ * IDs a second.
  */
 static const SequenceShape widest_shapes[] = {{1, 20}, {10, 23}, {1000, 30}};
 
-/* tick_ms must be that of a valid layout. */
+/* Number the shapes from 0.  tick_ms must be a length that a layout can have. */
 int
 sequence_shape_number(int tick_ms, int sequence_bits)
 {
@@ -62,7 +63,7 @@ sequence_shape(int number)
 	return (SequenceShape){widest->tick_ms, number};
 }
 
-/* Sets *value to what would be issued next. */
+/* Compare a state with the clock, and set *value to what would be issued next. */
 SequenceVerdict
 sequence_judge(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t max_lead_ms,
 			   uint64_t *value)
@@ -73,12 +74,18 @@ sequence_judge(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t max_
 	if (*value >> shape.bits == tick)
 		return SEQUENCE_ISSUE;
 
-	/* Skipping past the mark rounds up to a tick, which is not the clock's fault. */
+	/* Skipping past a mark rounds up to a whole tick, so allow one tick more. */
 	if (sequence_last_ms(shape, state) - now_ms >= max_lead_ms + shape.tick_ms)
 		return SEQUENCE_TOO_FAR_AHEAD;
 	if ((state & LOW_BITS(shape.bits)) != 0)
 		return SEQUENCE_ISSUE;
-	return state >> shape.bits == tick + 1 ? SEQUENCE_WAIT : SEQUENCE_CARRY;
+
+	/* A counter that was not ahead of the clock must not get ahead. */
+	if (state >> shape.bits == tick + 1)
+		return SEQUENCE_WAIT;
+
+	/* A carry past the limit would make a later call blame the clock. */
+	return sequence_value_ms(shape, state) - now_ms > max_lead_ms ? SEQUENCE_WAIT : SEQUENCE_CARRY;
 }
 
 /* The lowest state from which no tick that starts before unix_ms is issued. */
@@ -88,7 +95,7 @@ sequence_state_from(SequenceShape shape, int64_t unix_ms)
 	return (uint64_t) ((unix_ms + shape.tick_ms - 1) / shape.tick_ms) << shape.bits;
 }
 
-/* The start of the last tick that the state has passed into. */
+/* The start of the latest tick in which an ID may have been issued. */
 int64_t
 sequence_last_ms(SequenceShape shape, uint64_t state)
 {

@@ -2,9 +2,10 @@
  * counter.h
  *		The rules of the three kinds of counter that keep IDs in order.
  *
- * These functions only decide.  The caller owns the state, the clock and the
- * randomness, and must read the state before the clock: in the other order, a
- * process that is descheduled in between sees a lead that is not there.
+ * These functions only decide; the caller owns the state, the clock and the
+ * randomness.  It must read the state before the clock.  Otherwise another
+ * backend could advance the state in between, and that would look like a step
+ * of the clock.  src/generator/README defines the terms.
  */
 #ifndef KSID_COUNTER_H
 #define KSID_COUNTER_H
@@ -21,27 +22,27 @@ typedef struct Position
 
 /*
  * An ordered counter serves IDs that have random bits as well.  Its state is
- * tick * span + count, modulo 2^64, and is read relative to the clock, so the
- * tick need not fit.
+ * tick * span + count, modulo 2^64.  That product may overflow, so a state is
+ * never decoded alone, only by its distance from the clock's tick.
  */
 typedef struct OrderedShape
 {
-	int64_t tick_us;
-	int64_t span;		/* counts in a tick */
-	uint64_t seed_mask; /* a tick starts at a random count under this */
+	int64_t tick_us;	/* the length of a tick */
+	int64_t span;		/* how many counts a tick has */
+	uint64_t seed_mask; /* the bits that are random in a tick's first count */
 } OrderedShape;
 
 typedef enum OrderedVerdict
 {
-	ORDERED_USABLE,		  /* in this tick, or tolerably far ahead */
-	ORDERED_STALE,		  /* the clock has moved on */
+	ORDERED_USABLE,		  /* in the clock's tick, or with a lead within the limit */
+	ORDERED_STALE,		  /* in a tick that the clock has left */
 	ORDERED_TOO_FAR_AHEAD /* the clock has stepped back */
 } OrderedVerdict;
 
-/* The most that running out of counts can put a counter ahead. */
+/* A lead this small may come from a carry, so it is never taken for a clock step. */
 #define ORDERED_CARRY_LEAD_US US_PER_MS
 
-/* The usual case: true if the state lies in the tick that holds "now". */
+/* Does the state lie in the tick that holds "now"?  If so, *position is its place. */
 static inline bool
 ordered_is_current(const OrderedShape *shape, uint64_t state, IdTime now, Position *position)
 {
@@ -62,22 +63,22 @@ extern uint64_t ordered_seed(const OrderedShape *shape, IdTime now, uint64_t ran
  */
 typedef struct SequenceShape
 {
-	int tick_ms;
-	int bits;
+	int tick_ms; /* the length of a tick */
+	int bits;	 /* the width of the count */
 } SequenceShape;
 
 typedef enum SequenceVerdict
 {
-	SEQUENCE_ISSUE,
-	SEQUENCE_WAIT,		   /* this tick is spent */
-	SEQUENCE_CARRY,		   /* a tick ahead of the clock is spent */
+	SEQUENCE_ISSUE,		   /* the value can be used */
+	SEQUENCE_WAIT,		   /* the tick is spent, and the next must wait for the clock */
+	SEQUENCE_CARRY,		   /* the tick is spent, but the next may begin ahead of the clock */
 	SEQUENCE_TOO_FAR_AHEAD /* the clock has stepped back */
 } SequenceVerdict;
 
 /* Sequence counters work from 1970 until this Unix time, in the year 2511. */
 #define SEQUENCE_END_MS INT64_C(17100000000000)
 
-/* There are few enough shapes to give each a counter for good. */
+/* Each possible shape has a counter of its own, so none is ever allocated. */
 #define SEQUENCE_SHAPES 76
 
 extern int sequence_shape_number(int tick_ms, int sequence_bits);
@@ -94,7 +95,7 @@ sequence_value_ms(SequenceShape shape, uint64_t value)
 	return (int64_t) (value >> shape.bits) * shape.tick_ms;
 }
 
-/* The usual case of SEQUENCE_ISSUE: the state lies in the clock's tick. */
+/* Does the state lie in the clock's tick?  If so, it can be issued as it is. */
 static inline bool
 sequence_is_current(SequenceShape shape, uint64_t state, int64_t now_ms)
 {

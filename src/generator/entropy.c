@@ -6,7 +6,7 @@
  * almost regardless of its length.
  *
  * The postmaster must never fill the pool: its children would inherit the same
- * bytes.  Only SQL-callable functions come here.
+ * bytes.  It cannot, as long as only SQL-callable functions draw from the pool.
  */
 #include "postgres.h"
 

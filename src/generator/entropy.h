@@ -17,7 +17,7 @@ extern EntropyPool entropy_pool;
 
 extern void entropy_refill(void);
 
-/* len is at most the width of an ID. */
+/* Copy out random bytes.  len must not exceed the width of an ID. */
 static inline void
 entropy_fill(void *out, size_t len)
 {

@@ -6,12 +6,11 @@
  * backend remembers a durable value of the mark, and goes to the page only when
  * an ID would reach it.
  *
- * The counters in shared memory know the IDs issued since it was made, and the
- * mark knows of those before.  To tell which is news to the other, shared memory
- * has a random tag that is written beside the mark.  A mark with another tag is
- * from before a restart, from another server or from a dump, and the counters
- * must skip past it.  Skipping at each backend's first use instead would push
- * IDs a second further ahead with every new connection.
+ * After a restart the counters are empty, and must skip past the mark.  They
+ * must do so only once: the mark is kept a second ahead of the clock, so skipping
+ * at each backend's first use would push IDs further ahead with every connection.
+ * Shared memory therefore has a random tag, which is written beside the mark.  A
+ * mark with any other tag is foreign, and the counters have yet to skip past it.
  */
 #include "postgres.h"
 
@@ -23,7 +22,7 @@
 #include "generator/mark.h"
 #include "settings.h"
 
-/* The least that a renewal buys, when IDs are already ahead of the clock. */
+/* When IDs are already ahead of the clock, the mark is put this far ahead of them. */
 #define SHORT_LEASE_MS 100
 
 void
@@ -47,7 +46,10 @@ report_clock_behind(int64 gap_ms)
 			errhint("Correct the clock, wait, or raise ksid.max_clock_drift. If the clock is right now and was ahead before, run SELECT ksid_reset_clock() as a superuser; if it is not, that lets IDs repeat."));
 }
 
-/* The tag of shared memory.  It is negative, as a true log_cnt never is. */
+/*
+ * Return the tag of shared memory, choosing a new one first if "change" is set.
+ * Tags are negative, so that no log_cnt written by the server can pass for one.
+ */
 int64
 lease_tag(bool change)
 {
@@ -58,7 +60,7 @@ lease_tag(bool change)
 	{
 		uint64 fresh = entropy_word() | UINT64CONST(1) << 63;
 
-		/* If this fails, someone else has just done the same for us. */
+		/* If the exchange fails, another backend has just chosen a tag, and we use that. */
 		if (pg_atomic_compare_exchange_u64(shared, &tag, fresh))
 			tag = fresh;
 	}
@@ -80,8 +82,11 @@ raise_counters(int64 unix_ms)
 }
 
 /*
- * Open the mark for update, once the clock is near enough to it.  Up to a lease of
- * a foreign mark's lead may be our own doing, so that much is waited out.
+ * Open the mark for update, and return the tag of shared memory.  If the mark is
+ * foreign, it is within ksid.max_clock_drift of the clock on return.
+ *
+ * After a restart the mark can be up to LEASE_MS ahead although the clock is
+ * right, so sleep instead of failing when it exceeds the limit by no more.
  */
 static int64
 open_mark_in_reach(Mark *mark, Oid function)
@@ -97,7 +102,7 @@ open_mark_in_reach(Mark *mark, Oid function)
 		if (mark->tag == tag || gap_ms <= setting_max_clock_drift)
 			return tag;
 
-		/* No counter has moved, so an absurd mark stops only its own database. */
+		/* Fail before any counter has moved, so that a bad mark stops only its own database. */
 		if (gap_ms - LEASE_MS > setting_max_clock_drift)
 			report_clock_behind(gap_ms);
 
@@ -107,9 +112,12 @@ open_mark_in_reach(Mark *mark, Oid function)
 	}
 }
 
-/* Make the lease cover the tick that starts at tick_ms.  May move counters. */
+/*
+ * Make the lease cover the tick that starts at tick_start_ms.  This may raise the
+ * counters, so a state that the caller read earlier may be out of date.
+ */
 void
-lease_renew(Lease *lease, Oid function, int64 tick_ms)
+lease_renew(Lease *lease, Oid function, int64 tick_start_ms)
 {
 	Mark mark;
 	int64 tag;
@@ -123,10 +131,10 @@ lease_renew(Lease *lease, Oid function, int64 tick_ms)
 	tag = open_mark_in_reach(&mark, function);
 	if (mark.tag != tag)
 		raise_counters(mark.unix_ms);
-	if (mark.tag != tag || mark.unix_ms <= tick_ms)
+	if (mark.tag != tag || mark.unix_ms <= tick_start_ms)
 	{
 		int64 now_ms = clock_unix_ms();
-		int64 wanted = Max(now_ms + LEASE_MS, tick_ms + SHORT_LEASE_MS);
+		int64 wanted = Max(now_ms + LEASE_MS, tick_start_ms + SHORT_LEASE_MS);
 
 		mark_write(&mark, Max(mark.unix_ms, wanted), tag);
 	}

@@ -9,20 +9,20 @@
 
 #include "generator/shared.h"
 
-/* How far ahead of the clock the mark is put: one flush buys this much. */
+/* The mark is put this far ahead of the clock, so that it is flushed only once a second. */
 #define LEASE_MS 1000
 
-/* Some platforms sleep on through a signal, and waits must be cancellable. */
+/* A signal does not end a sleep on every platform, so sleep in pieces to notice a cancel. */
 #define LONGEST_SLEEP_US 10000
 
 typedef struct Lease
 {
-	Oid function; /* differs once the extension has been made anew */
-	uint64 tag;
-	int64 until_ms;
+	Oid function;	/* the generator, whose OID changes if the extension is recreated */
+	uint64 tag;		/* the tag of shared memory when the lease was taken */
+	int64 until_ms; /* a value of the mark that is known to be durable */
 } Lease;
 
-extern void lease_renew(Lease *lease, Oid function, int64 tick_ms);
+extern void lease_renew(Lease *lease, Oid function, int64 tick_start_ms);
 extern int64 lease_tag(bool change);
 extern void report_clock_behind(int64 gap_ms);
 extern void report_clock_out_of_range(TimestampTz now);
@@ -39,9 +39,9 @@ clock_unix_ms(void)
 }
 
 static inline bool
-lease_covers(const Lease *lease, Oid function, int64 tick_ms)
+lease_covers(const Lease *lease, Oid function, int64 tick_start_ms)
 {
-	return tick_ms < lease->until_ms && lease->function == function &&
+	return tick_start_ms < lease->until_ms && lease->function == function &&
 		   lease->tag == pg_atomic_read_u64(&shared_state()->tag);
 }
 

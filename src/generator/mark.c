@@ -25,7 +25,6 @@
 #include "storage/bufmgr.h"
 #include "utils/array.h"
 #include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "generator/mark.h"
@@ -40,20 +39,24 @@ lock_mode(const Mark *mark)
 }
 
 /*
- * We write the page without a permission check, so it must be ours.  Membership
- * proves too little: whoever installed the extension can add objects to it, but
- * cannot register them for dumping.
+ * Find the relation that the function's extension has registered for dumping.
+ *
+ * We write the mark's page without a permission check, so it must be the right
+ * one.  Membership would prove too little: whoever installed the extension can
+ * add objects to it, but cannot register them.  A search by schema and name would
+ * also miss it if ALTER EXTENSION SET SCHEMA commits while the statement runs.
  */
-static bool
-is_registered(Oid relid, Oid extension)
+static Oid
+registered_relation(Oid function)
 {
+	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
 	Relation catalog = relation_open(ExtensionRelationId, AccessShareLock);
 	HeapTuple tuple;
 	ScanKeyData key;
 	SysScanDesc scan;
 	Datum config = 0;
 	bool isnull = true;
-	bool registered = false;
+	Oid relid = InvalidOid;
 
 	ScanKeyInit(&key, Anum_pg_extension_oid, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(extension));
@@ -66,20 +69,20 @@ is_registered(Oid relid, Oid extension)
 	{
 		ArrayType *relids = DatumGetArrayTypeP(config);
 
-		registered = ARR_NDIM(relids) == 1 && *(const Oid *) ARR_DATA_PTR(relids) == relid;
+		if (ARR_NDIM(relids) == 1)
+			relid = *(const Oid *) ARR_DATA_PTR(relids);
 	}
 
 	systable_endscan(scan);
 	relation_close(catalog, AccessShareLock);
-	return registered;
+	return relid;
 }
 
 static bool
-is_our_sequence(Relation relation, Oid function)
+is_unaltered(Relation relation)
 {
 	return relation->rd_rel->relkind == RELKIND_SEQUENCE && RelationIsPermanent(relation) &&
-		   is_registered(RelationGetRelid(relation),
-						 getExtensionOfObject(ProcedureRelationId, function));
+		   strcmp(RelationGetRelationName(relation), MARK_NAME) == 0;
 }
 
 static Form_pg_sequence_data
@@ -92,23 +95,26 @@ sequence_data(Page page)
 }
 
 /*
- * Lock and read the mark.  It is sought beside the calling function, which
- * works whatever the search path is and after ALTER EXTENSION SET SCHEMA.
+ * Lock and read the mark of the extension that "function" belongs to.
+ *
+ * The relation lock can make us wait behind other sessions' requests, but we
+ * cannot do without it: it keeps the sequence from being dropped or rewritten
+ * while we write its page.
  */
 void
 mark_open(Mark *mark, Oid function, bool for_update)
 {
-	Oid relid = get_relname_relid(MARK_NAME, get_func_namespace(function));
+	Oid relid = registered_relation(function);
 	Form_pg_sequence_data data;
 
 	mark->for_update = for_update;
 	mark->relation = OidIsValid(relid) ? try_relation_open(relid, lock_mode(mark)) : NULL;
-	if (mark->relation == NULL || !is_our_sequence(mark->relation, function))
+	if (mark->relation == NULL || !is_unaltered(mark->relation))
 		ereport(ERROR,
 				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("sequence \"%s\" of extension \"ksid\" is missing or has been altered",
 					   MARK_NAME),
-				errdetail("It must be logged, belong to the extension, and be in the schema of the extension's functions."));
+				errdetail("It must be logged, belong to the extension, and keep its name."));
 
 	mark->buffer = ReadBuffer(mark->relation, 0);
 	LockBuffer(mark->buffer, for_update ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
@@ -120,7 +126,10 @@ mark_open(Mark *mark, Oid function, bool for_update)
 void
 mark_write(Mark *mark, int64 unix_ms, int64 tag)
 {
-	/* Not a delta: after nextval(), the page in WAL differs from ours. */
+	/*
+	 * Log the whole page.  nextval() logs a value other than the one it leaves in
+	 * the page, so a difference could be replayed onto the wrong bytes.
+	 */
 	GenericXLogState *record = GenericXLogStart(mark->relation);
 	Form_pg_sequence_data data =
 		sequence_data(GenericXLogRegisterBuffer(record, mark->buffer, GENERIC_XLOG_FULL_IMAGE));
@@ -135,7 +144,8 @@ mark_write(Mark *mark, int64 unix_ms, int64 tag)
 
 /*
  * Unlock the mark.  If it was opened for update, return only once the value
- * seen is durable, since whoever wrote it may still be on the way to a flush.
+ * seen is durable.  That holds even if we did not write it, since the backend that
+ * did may not have flushed it yet.
  */
 void
 mark_close(Mark *mark)

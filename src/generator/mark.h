@@ -11,7 +11,7 @@
 typedef struct Mark
 {
 	int64 unix_ms;
-	int64 tag; /* of the shared memory that wrote it; see lease.c */
+	int64 tag; /* says which shared memory wrote it; see lease.c */
 
 	Relation relation;
 	Buffer buffer;

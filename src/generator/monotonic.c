@@ -19,7 +19,7 @@ monotonic_next(void)
 	uint16 high;
 	Monotonic fresh;
 
-	/* Drawn in case they are needed: nothing may raise under the spinlock. */
+	/* Draw the random bits now, as that can raise an error and must not under the spinlock. */
 	entropy_fill(&high, sizeof(high));
 	fresh.high = high;
 	fresh.low = entropy_word();
@@ -56,7 +56,10 @@ monotonic_next(void)
 			return result;
 		}
 
-		/* Believe in the lead only if a later look at the clock confirms it. */
+		/*
+		 * We read the clock before the state, so we may merely have been descheduled
+		 * in between.  Go back only if a second reading finds the same lead.
+		 */
 		suspect_ms = last_ms;
 	}
 }

@@ -12,7 +12,7 @@
 #include "generator/ordered.h"
 #include "settings.h"
 
-/* No sleep is shorter than this, so a wait of less is spent reading the clock. */
+/* The kernel cannot sleep for less than this, so a shorter wait polls the clock. */
 #define SHORTEST_SLEEP_US 20
 #define MAX_CLOCK_READS 1000
 
@@ -26,7 +26,7 @@ log_clock_step(const char *name, int64 lead_us)
 			errhidestmt(true));
 }
 
-/* Bounded, since the clock may step or stand still meanwhile. */
+/* The clock may step back or stand still meanwhile, so this gives up rather than hang. */
 static void
 wait_for_clock(TimestampTz now, TimestampTz until)
 {
@@ -39,7 +39,10 @@ wait_for_clock(TimestampTz now, TimestampTz until)
 	}
 }
 
-/* The caller has claimed "state", and found it outside the clock's tick. */
+/*
+ * Finish a claim whose "state" lies outside the clock's tick.  If it is ahead
+ * within the limit, use it.  Otherwise start the clock's tick afresh.
+ */
 Position
 ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 {
@@ -57,7 +60,7 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 
 		if (verdict == ORDERED_USABLE && claimed)
 		{
-			/* Running out of counts must not put IDs ahead of the clock. */
+			/* After a carry, wait for the new tick, so that no ID is dated in the future. */
 			if (position.time > now && position.time - now <= ORDERED_CARRY_LEAD_US)
 				wait_for_clock(now, position.time);
 			return position;
@@ -79,7 +82,10 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 			return position;
 		}
 
-		/* Adding again at once could keep everyone's exchange failing. */
+		/*
+		 * Another backend changed the state.  Look at it before adding to it, since
+		 * additions to a stale state would make the other backends' exchanges fail.
+		 */
 		claimed = false;
 	}
 }

@@ -19,7 +19,7 @@ typedef struct OrderedGenerator
 extern Position ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step);
 extern void log_clock_step(const char *name, int64 lead_us);
 
-/* For plain x86-64, compilers would emit a prefetch that only shares the line. */
+/* On x86-64 the builtin fetches the line only for reading, unless -march says more. */
 static inline void
 prefetch_for_write(const void *address)
 {
@@ -34,9 +34,10 @@ prefetch_for_write(const void *address)
  * Claim a position after every earlier one of this generator.
  *
  * The usual case is one atomic addition, which cannot fail and so scales better
- * than a compare-and-swap loop.  The clock is read first, while the cache line is
- * on its way; ordered_settle() reads it again before it believes in a lead.
- * Inline, so that the shape's constants are folded.
+ * than a compare-and-swap loop.  The clock is read first, while the counter's
+ * cache line is being fetched.  In that order a counter can wrongly seem ahead,
+ * so ordered_settle() reads the clock again.  This is inline so that the compiler
+ * can fold the shape's constants.
  */
 static inline Position
 ordered_next(const OrderedGenerator *generator, uint64 step)

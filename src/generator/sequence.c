@@ -3,7 +3,8 @@
  *		Ticks and sequence numbers that never repeat, for Snowflake and Flake.
  *
  * Counters are kept by tick length and sequence width, not by layout, epoch or
- * node.  That set is small and fixed, so nobody can exhaust it.
+ * node.  There are few such shapes, so no role can use up the counters by
+ * inventing layouts.
  */
 #include "postgres.h"
 
@@ -14,9 +15,9 @@
 #include "settings.h"
 #include "types/time_error.h"
 
-/* WaitLatch() rounds up to a millisecond, and would lose a fifth of the ticks. */
+/* This avoids WaitLatch(), which rounds up to a millisecond and would miss ticks. */
 static void
-sleep_until_tick_after(int64 tick_ms, int64 now_ms)
+sleep_until_next_tick(int64 tick_ms, int64 now_ms)
 {
 	TimestampTz next = ID_TIME_FROM_UNIX_MS(now_ms - now_ms % tick_ms + tick_ms);
 	int64 wait_us = next - GetCurrentTimestamp();
@@ -27,14 +28,28 @@ sleep_until_tick_after(int64 tick_ms, int64 now_ms)
 }
 
 /*
- * While IDs are ahead of the clock, waiting for it would stall them for the
- * whole lead.  Allow one carry for each tick of the clock, so that the lead
- * never grows.
+ * When a tick is spent while the counter has a lead, waiting for the clock to
+ * catch up would stop all IDs for as long as the lead.  Instead allow one carry in
+ * each tick of the clock, which keeps the lead from growing.
  */
 static bool
 may_carry(SequenceCounter *counter, int64 clock_tick)
 {
 	return pg_atomic_exchange_u64(&counter->carried_at, clock_tick) != (uint64) clock_tick;
+}
+
+/*
+ * The counter is further ahead than this session allows.  The clock may be right
+ * all the same: a database that allows more may have skipped past its mark after
+ * a restart.  So return, for the caller to wait, if that could explain the lead.
+ */
+static void
+check_lead(SequenceShape shape, uint64 state, int64 now_ms)
+{
+	int64 lead_ms = sequence_last_ms(shape, state) - now_ms;
+
+	if (lead_ms > LEASE_MS + shape.tick_ms)
+		report_clock_behind(lead_ms);
 }
 
 /*
@@ -53,39 +68,44 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 	for (;;)
 	{
 		int64 now_ms;
-		int64 tick_ms;
+		int64 tick_start_ms;
 		uint64 value = state;
 		uint64 stamp;
 		SequenceVerdict verdict = SEQUENCE_ISSUE;
 
-		/* The state before the clock, and before the tag that a reset changes. */
+		/*
+		 * Read the state before the clock.  Otherwise another backend could advance
+		 * it in between, and that would look like a step of the clock.  Also read it
+		 * before the tag, or we could use an old lease with a counter that
+		 * ksid_reset_clock() has rewound.
+		 */
 		pg_read_barrier();
 		now_ms = clock_unix_ms();
 		if (unlikely(!sequence_is_current(shape, state, now_ms)))
 			verdict = sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value);
 
 		if (verdict == SEQUENCE_TOO_FAR_AHEAD)
-			report_clock_behind(sequence_last_ms(shape, state) - now_ms);
-		if (verdict == SEQUENCE_WAIT ||
+			check_lead(shape, state, now_ms);
+		if (verdict == SEQUENCE_WAIT || verdict == SEQUENCE_TOO_FAR_AHEAD ||
 			(verdict == SEQUENCE_CARRY && !may_carry(counter, now_ms / shape.tick_ms)))
 		{
-			sleep_until_tick_after(shape.tick_ms, now_ms);
+			sleep_until_next_tick(shape.tick_ms, now_ms);
 			state = pg_atomic_read_u64(&counter->state);
 			continue;
 		}
 
-		/* A time that the format refuses must not move the mark or counter. */
-		tick_ms = sequence_value_ms(shape, value);
-		stamp = stamp_or_error(format, ID_TIME_FROM_UNIX_MS(tick_ms));
+		/* Check the time now, so that a call that fails moves neither mark nor counter. */
+		tick_start_ms = sequence_value_ms(shape, value);
+		stamp = stamp_or_error(format, ID_TIME_FROM_UNIX_MS(tick_start_ms));
 
 		/*
-		 * Renewing may take long, so read the clock again, but only once: it may
-		 * always take longer than a lease.  If it raises the counter, the exchange
-		 * fails and we start over.
+		 * A renewal can take long, so start over with a fresh time.  Do that only
+		 * once, or we would never finish if every renewal outlasts its lease.  If the
+		 * renewal has raised the counter, the exchange below fails.
 		 */
-		if (unlikely(!lease_covers(lease, function, tick_ms)))
+		if (unlikely(!lease_covers(lease, function, tick_start_ms)))
 		{
-			lease_renew(lease, function, tick_ms);
+			lease_renew(lease, function, tick_start_ms);
 			if (renewals++ == 0)
 				continue;
 		}

@@ -3,8 +3,8 @@
  *		Attaching to the generators' state, without preloading.
  *
  * The segment is found by name, and outlives an upgrade of the library on a
- * running server.  A release that changes SharedState must rename it, and must
- * ask for a restart, since two sets of counters would not be in order.
+ * running server.  That is why shared.h pins its layout.  New shared data belongs
+ * in a segment of its own.
  */
 #include "postgres.h"
 
@@ -24,7 +24,7 @@
 
 SharedState *attached_state;
 
-/* Must not raise an error, which would leave the segment half made. */
+/* This must not raise an error, which would leave the segment half made. */
 static void
 initialize(void *segment)
 {
@@ -68,7 +68,7 @@ explain_shortage(void *arg)
 			"The lock table may have used up the spare shared memory. Restart the server, and add ksid to shared_preload_libraries to prevent this.");
 }
 
-/* This lives on the spare space at the end of the main segment. */
+/* Without preloading, the state has to fit in the spare space of the main segment. */
 void
 attach_shared_state(void)
 {

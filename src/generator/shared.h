@@ -27,7 +27,7 @@ typedef union OrderedCounter
 	struct
 	{
 		pg_atomic_uint64 state;
-		bool seeded; /* until then, the state says nothing about the clock */
+		bool seeded; /* false until the first ID, when the state is meaningless */
 	} c;
 	char pad[PG_CACHE_LINE_SIZE];
 } OrderedCounter;
@@ -38,7 +38,7 @@ typedef struct SequenceCounter
 	pg_atomic_uint64 carried_at; /* the clock's tick at the last carry */
 } SequenceCounter;
 
-/* One for the whole server, of fixed size; empty after every crash. */
+/* There is one of these for the whole server.  It is empty after every restart or crash. */
 typedef struct SharedState
 {
 	OrderedCounter ordered[ORDERED_SLOTS];
@@ -49,6 +49,34 @@ typedef struct SharedState
 	slock_t monotonic_lock;
 	Monotonic monotonic;
 } SharedState;
+
+/*
+ * When the library is replaced on a running server, old and new backends use the
+ * same segment.  So the layout must stay that of version 1.0.0, which is spelled
+ * out here.  Where 64-bit atomics are emulated, their size is the platform's own.
+ */
+#ifndef PG_HAVE_ATOMIC_U64_SIMULATION
+#define PIN_LAYOUT(value, bytes) \
+	StaticAssertDecl((value) == (bytes), "SharedState must keep the layout of version 1.0.0")
+
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_ULID].c.state), 0);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_ULID].c.seeded), 8);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_KSUID]), 128);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV6]), 256);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV7]), 384);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV8]), 512);
+PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_SIMPLEFLAKE]), 640);
+PIN_LAYOUT(offsetof(SharedState, tag), 768);
+PIN_LAYOUT(offsetof(SharedState, sequences[0].state), 776);
+PIN_LAYOUT(offsetof(SharedState, sequences[0].carried_at), 784);
+PIN_LAYOUT(offsetof(SharedState, sequences[1]), 792);
+PIN_LAYOUT(offsetof(SharedState, monotonic_lock), 1992);
+PIN_LAYOUT(offsetof(SharedState, monotonic.unix_ms),
+		   TYPEALIGN(MAXIMUM_ALIGNOF, 1992 + sizeof(slock_t)));
+PIN_LAYOUT(offsetof(Monotonic, high), 8);
+PIN_LAYOUT(offsetof(Monotonic, low), 16);
+PIN_LAYOUT(sizeof(SharedState), 2024);
+#endif
 
 extern SharedState *attached_state;
 

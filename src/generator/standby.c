@@ -19,8 +19,8 @@
 
 /*
  * The minor releases of May 2025 turned a boolean in WalSndCtl into flags.  The
- * server may be on the other side of that change from the headers we were built
- * with, so only the byte's place is taken from those.
+ * running server may be older or newer than the headers we were built with.  So
+ * take only the byte's address from the headers, and its meaning from the version.
  */
 #ifdef SYNC_STANDBY_INIT
 #define STANDBY_STATUS sync_standbys_status
@@ -59,7 +59,8 @@ synchronous_standbys_defined(void)
 
 /*
  * SyncRepWaitForLSN() is made for a commit that has already happened: when
- * cancelled, it warns and goes on.  Here no ID must come out instead.
+ * cancelled, it warns and goes on.  Here a cancel must raise an error, so that no
+ * ID is returned that the standby could repeat.
  */
 void
 wait_for_standbys(XLogRecPtr lsn)

@@ -13,9 +13,9 @@
 #include "generator/worker.h"
 #include "settings.h"
 
-/* The start of the latest tick that any counter has passed into. */
+/* The start of the latest tick in which any counter may have issued an ID. */
 static int64
-latest_tick_ms(void)
+latest_tick_start_ms(void)
 {
 	int64 latest = 0;
 
@@ -35,7 +35,7 @@ ksid_status(PG_FUNCTION_ARGS)
 {
 	int64 worker = flake_worker_id();
 	int64 tag = lease_tag(false);
-	int64 latest_ms = latest_tick_ms();
+	int64 latest_ms = latest_tick_start_ms();
 	Interval *lead = palloc0(sizeof(Interval));
 	Record record = {0};
 	int64 reserved_ms;
@@ -70,7 +70,7 @@ rewind_counters(int64 now_ms)
 		SequenceShape shape = sequence_shape(number);
 		uint64 state = pg_atomic_read_u64(counter);
 
-		/* Skip this tick: the jump may have begun within it. */
+		/* Resume after the present tick, in which IDs may have been issued before the jump. */
 		while (sequence_last_ms(shape, state) - clock_unix_ms() > setting_max_clock_drift &&
 			   !pg_atomic_compare_exchange_u64(counter, &state,
 											   sequence_state_from(shape, now_ms + 1)))
@@ -94,19 +94,19 @@ ksid_reset_clock(PG_FUNCTION_ARGS)
 	PreventCommandDuringRecovery("ksid_reset_clock()");
 
 	mark_open(&mark, fcinfo->flinfo->fn_oid, true);
-	latest_ms = latest_tick_ms();
+	latest_ms = latest_tick_start_ms();
 	now_ms = clock_unix_ms();
 	mark_is_ahead = mark.unix_ms - now_ms - LEASE_MS > setting_max_clock_drift;
 
 	if (mark_is_ahead || latest_ms - now_ms > setting_max_clock_drift)
 	{
-		/* The tag first: it ends the leases that reach into the false future. */
+		/* Change the tag first, to end the leases that the lowered mark will not cover. */
 		int64 tag = lease_tag(true);
 
 		rewind_counters(now_ms);
 		if (mark_is_ahead)
 		{
-			int64 surviving_ms = latest_tick_ms();
+			int64 surviving_ms = latest_tick_start_ms();
 
 			mark_write(&mark, Max(now_ms + LEASE_MS, surviving_ms + 1), tag);
 		}

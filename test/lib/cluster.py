@@ -74,7 +74,8 @@ class Session:
 class Cluster:
     """A server on a private socket.
 
-    With fake_clock it runs under libfaketime, and set_clock() moves its clock.
+    With fake_clock it runs under libfaketime, and set_clock() moves its clock. Set no timeout
+    on such a server: libfaketime can abort a backend whose signal handler reads the clock.
     With standby_of it is a streaming copy of that server, configuration included.
     """
 
@@ -160,9 +161,10 @@ class Cluster:
         with self.connect(dbname) as session:
             return session.rows(sql, *params)
 
-    def set_clock(self, offset_seconds: float) -> None:
+    def set_clock(self, offset_seconds: float, rate: float = 1) -> None:
         """The offset is from the true time. Renamed into place, so never half written."""
-        (self.dir / "clock.new").write_text(f"{offset_seconds:+f}\n")
+        speed = "" if rate == 1 else f" x{rate:f}"
+        (self.dir / "clock.new").write_text(f"{offset_seconds:+f}{speed}\n")
         (self.dir / "clock.new").replace(self.dir / "clock")
 
     def start(self, wrapper: Sequence[str] = ()) -> Cluster:

@@ -1,13 +1,16 @@
 """A running server whose clock steps, under libfaketime.
 
 Steps are of an hour or more, so that no delay in a test lets the clock catch up.
+No test here may set a timeout in the server: see Cluster.
 """
 
 import re
+import threading
+from collections import Counter
 from datetime import timedelta
 
 import pytest
-from generators import DURABLE, ORDERED, VOLATILE, draw, increasing
+from generators import DURABLE, ORDERED, VOLATILE, draw, increasing, rows
 from psycopg.errors import ObjectNotInPrerequisiteState
 
 HOUR = 3600
@@ -70,13 +73,32 @@ def test_default_drift_allows_a_small_step(server, db):
 
 def test_spent_ticks_ahead_of_the_clock_neither_stall_nor_gain(server, db):
     call = "snowflake_generate('epoch=2020-01-01 tick=10ms time=40 sequence=1')"
-    db.rows(f"SET ksid.max_clock_drift = '2h'; SET statement_timeout = '{SLACK}s'")
+    db.rows("SET ksid.max_clock_drift = '2h'")
     before = draw(db, call, 1)
     server.set_clock(-HOUR)
-    assert increasing(before + draw(db, call, 100))
+    watchdog = threading.Timer(SLACK, db.connection.cancel)
+    watchdog.start()
+    try:
+        assert increasing(before + draw(db, call, 100))
+    finally:
+        watchdog.cancel()
 
     # Without waiting, these 50 ticks would have added half a second.
     assert HOUR - SLACK < clock_lead(db) < HOUR + 0.1
+
+
+def test_spent_tick_of_an_ordered_counter_waits_for_the_clock(server, db):
+    """UUIDv6 has ten counts in a microsecond, which only a slowed clock lets it spend."""
+    server.set_clock(0, rate=0.004)
+    made = db.rows(
+        "SELECT id, uuidv6_timestamp(id), clock_timestamp()"
+        f" FROM (SELECT uuidv6_generate() AS id FROM {rows(1000)}) AS ids"
+    )
+    server.set_clock(0)
+
+    assert increasing([id for id, _, _ in made])
+    assert max(Counter(made_at for _, made_at, _ in made).values()) == 10
+    assert [made_at for _, made_at, now in made if made_at > now] == []
 
 
 def test_clock_far_behind_stops_snowflake_and_flake_until_the_drift_is_raised(server, db):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cluster import Cluster, wait_until
 from formats import IDENTITY
-from generators import DURABLE, GENERATORS, draw, increasing
+from generators import DURABLE, GENERATORS, draw, increasing, rows
 from psycopg import errors
 
 HOUR = 3600
@@ -149,6 +149,78 @@ def test_absurd_mark_stops_only_its_database(server, dbname, db, value):
 
     db.rows("SELECT ksid_reset_clock()")
     assert all(increasing(draw(db, call)) for call in DURABLE)
+
+
+def lead_of_a_batch(session):
+    """How far ahead of the clock, in seconds, the furthest of 5,000 Sonyflakes was."""
+    return session.value(
+        "SELECT max(snowflake_timestamp(id, 'sonyflake') - clock_timestamp())"
+        f" FROM (SELECT snowflake_generate('sonyflake') AS id FROM {rows(5000)}) AS ids"
+    ).total_seconds()
+
+
+def set_mark_ahead(session, milliseconds):
+    """To just after the start of a Sonyflake tick, so that rounding up adds the most."""
+    now = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+    session.rows(f"SELECT setval('ksid_mark', ({now} + {milliseconds}) / 10 * 10 + 1)")
+
+
+def test_batch_after_a_quick_restart_stays_within_a_small_drift(new_server):
+    server = new_server({"ksid.max_clock_drift": "100ms"}).start()
+    with server.connect() as db:
+        db.rows("CREATE EXTENSION ksid")
+        set_mark_ahead(db, 990)
+    server.stop()
+    with server.start().connect() as db:
+        assert lead_of_a_batch(db) <= 0.1
+
+
+@pytest.mark.parametrize("drift", ["100ms", "10s"], ids=["same drift", "greater drift"])
+def test_mark_of_one_database_does_not_fail_another(server, db, drift):
+    with server.connect() as other:
+        other.rows("SET ksid.max_clock_drift = '100ms'; SELECT snowflake_generate()")
+        db.rows(f"SET ksid.max_clock_drift = '{drift}'")
+        set_mark_ahead(db, 500)
+        db.rows("SELECT flake_generate()")
+        assert lead_of_a_batch(other) <= 0.1
+
+
+def waits_for_a_lock(server, session):
+    return server.sql("SELECT pg_blocking_pids(%s)", session.connection.info.backend_pid)[0][0]
+
+
+def test_locks_queued_on_the_mark_stall_only_snowflake_and_flake(server, dbname, db):
+    """This is a stated limit. The server queues a request before it checks the privilege."""
+    db.rows(f"CREATE ROLE {dbname} LOGIN")
+    with ThreadPoolExecutor() as pool, server.connect(dbname, user=dbname) as queuer:
+        with server.connect(dbname, user=dbname) as reader:
+            reader.rows("BEGIN; SELECT FROM ksid_mark")
+            assert increasing(draw(db, "snowflake_generate()"))
+
+            request = pool.submit(queuer.rows, "CREATE RULE r AS ON DELETE TO ksid_mark DO NOTHING")
+            wait_until(lambda: request.done() or waits_for_a_lock(server, queuer), "the request")
+            with server.connect(dbname) as new:
+                new.rows("SET lock_timeout = 50")
+                for call in DURABLE:
+                    with pytest.raises(errors.LockNotAvailable):
+                        new.rows(f"SELECT {call}")
+                assert all(new.rows(f"SELECT {', '.join({*GENERATORS} - {*DURABLE})}")[0])
+        assert isinstance(request.exception(), errors.Error)
+    assert all(increasing(draw(db, call)) for call in DURABLE)
+
+
+@pytest.mark.parametrize("call", DURABLE)
+def test_extension_moves_while_a_statement_generates(server, dbname, db, call):
+    db.rows("CREATE SCHEMA moved; SELECT pg_advisory_lock(1)")
+    with ThreadPoolExecutor() as pool, server.connect(dbname) as session:
+        running = pool.submit(session.rows, f"SELECT pg_advisory_lock(1), {call}")
+        try:
+            wait_until(lambda: running.done() or waits_for_a_lock(server, session), "the wait")
+            db.rows("ALTER EXTENSION ksid SET SCHEMA moved")
+        finally:
+            db.rows("SELECT pg_advisory_unlock(1)")
+        assert running.result()[0][1]
+    assert db.value("SELECT reserved_until FROM moved.ksid_status()")
 
 
 @pytest.mark.parametrize("name", ["snowflake", "flake"])

@@ -151,12 +151,12 @@ every_layout_has_a_sequence_shape(void)
 }
 
 static void
-check_issues(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t tick_ms, uint64_t count)
+check_issues(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t start_ms, uint64_t count)
 {
 	uint64_t value;
 
 	CHECK_EQ(sequence_judge(shape, state, now_ms, DRIFT_MS, &value), SEQUENCE_ISSUE);
-	CHECK_EQ(sequence_value_ms(shape, value), tick_ms);
+	CHECK_EQ(sequence_value_ms(shape, value), start_ms);
 	CHECK_EQ(value & LOW_BITS(shape.bits), count);
 }
 
@@ -205,10 +205,24 @@ sequence_tolerates_a_rewind_up_to_the_limit(void)
 
 		/* With no bits, one ID spends the tick. */
 		CHECK_EQ(sequence_judge(shape, state, too_early + 1, DRIFT_MS, &value),
-				 shape.bits > 0 ? SEQUENCE_ISSUE : SEQUENCE_CARRY);
+				 shape.bits > 0 ? SEQUENCE_ISSUE : SEQUENCE_WAIT);
 		CHECK_EQ(value, state);
 		CHECK_EQ(sequence_judge(shape, state, too_early, DRIFT_MS, &value), SEQUENCE_TOO_FAR_AHEAD);
 		CHECK_EQ(sequence_last_ms(shape, state), NOW_MS);
+	}
+}
+
+static void
+carry_stops_at_the_limit(void)
+{
+	for (int number = 0; number < SEQUENCE_SHAPES; number++)
+	{
+		SequenceShape shape = sequence_shape(number);
+		uint64_t spent = sequence_state_from(shape, NOW_MS + DRIFT_MS);
+		uint64_t value;
+
+		CHECK_EQ(sequence_judge(shape, spent, NOW_MS, DRIFT_MS, &value), SEQUENCE_CARRY);
+		CHECK_EQ(sequence_judge(shape, spent, NOW_MS - 1, DRIFT_MS, &value), SEQUENCE_WAIT);
 	}
 }
 
@@ -282,6 +296,7 @@ const Test tests[] = {
 	TEST(sequence_starts_each_tick_at_zero_until_its_end),
 	TEST(spent_tick_waits_or_carries),
 	TEST(sequence_tolerates_a_rewind_up_to_the_limit),
+	TEST(carry_stops_at_the_limit),
 	TEST(current_sequence_state_is_one_that_issues_itself),
 	TEST(restored_state_is_the_first_tick_from_the_mark),
 	TEST(monotonic_adds_one_until_the_clock_passes_it),
