@@ -61,6 +61,7 @@ check shellcheck -x "${scripts[@]}"
 check black -q --check --diff "${python_files[@]}"
 check flake8 "${python_files[@]}"
 check /usr/bin/mypy --cache-dir=/dev/null bench scripts test/lib test/soak.py
+check /usr/bin/mypy --cache-dir=/dev/null test/differential # apart, since it has a main.py too
 check examples/lint.sh
 check scripts/lint-workflows.sh
 check scripts/generate.sh --check

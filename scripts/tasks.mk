@@ -3,7 +3,7 @@
 #   PG_CONFIG=/path   use a private copy of that PostgreSQL
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
-TASKS = demo test test-assert test-matrix test-memory test-clients test-packages fuzz soak bench \
+TASKS = demo test test-assert test-differential test-matrix test-memory test-clients test-packages fuzz soak bench \
 	lint format generated dist deb
 .PHONY: $(TASKS)
 
@@ -21,6 +21,11 @@ test:
 # The same on a server built with assertions; PG=15, 17 or 18 chooses it.
 test-assert:
 	@test/assert.sh $(or $(PG),18)
+
+# The time rewrite on against off; DIFFERENTIAL="--help" lists the options.
+test-differential:
+	@scripts/sandbox.sh --needs test $(filter --released,$(DIFFERENTIAL)) \
+		scripts/python.sh test/differential/main.py $(DIFFERENTIAL)
 
 test-matrix:
 	@test/matrix.sh $(VERSIONS)

@@ -41,7 +41,7 @@ timeout -s KILL 30 "$work/postgres" --version
 LD_PRELOAD=$preload start_server jit=off
 
 tally test/run.sh unit regress pgtap
-PATH=$work:$PATH tally scripts/python.sh -m pytest -q test/server/test_{boundaries,rewrite}.py
+PATH=$work:$PATH tally scripts/python.sh -m pytest -q test/server/test_{boundaries,differential,rewrite}.py
 
 # A report counts even if no test noticed it.  GCC's UBSan writes to the server's log.
 log=$(mktemp)

@@ -58,6 +58,7 @@ jobs:
         task:
           - lint
           - test-assert
+          - test-differential PG=18 DIFFERENTIAL='--count 100000'
           - test-memory
           - test-clients
           - test-packages

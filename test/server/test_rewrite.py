@@ -1,15 +1,14 @@
-"""The time rewrite never changes a result: seeded comparisons with it on and off."""
+"""The time rewrite changes no result at the edges of any format.
+
+Random statements are the job of test/differential.
+"""
 
 import random
-from dataclasses import dataclass
 
 import pytest
+from id_columns import ID_COLUMNS
 
 OPERATORS = ["<", "<=", "=", ">=", ">"]
-SONY = "'sonyflake'"
-SHORT = "'epoch=1990-01-01 tick=1s time=31 sequence=4'"
-LONG = "'epoch=0 tick=1s time=60'"
-EPOCH = "'1995-05-05 00:00:00.0005+00'"
 
 # Among these are the first and last ticks of every format below, and their neighbours.
 EDGES = [
@@ -39,54 +38,12 @@ EDGES = [
 NUDGES_US = [0, 0, 1, -1, 999, -999, 1000, -1000, 10000, -10000, 999999, 1000000, -1000000]
 
 
-@dataclass
-class Case:
-    format: str
-    column: str
-    time: str = ""
-    option: str = ""
-
-    def call(self, function, argument):
-        return f"{self.format}_{function}({argument}{self.option and ', ' + self.option})"
-
-    def time_of(self, column):
-        return self.time.format(column) if self.time else self.call("timestamp", column)
-
-
-CASES = [
-    Case("ulid", "ulid"),
-    Case("ulid", "ulid", time="{}::timestamptz"),
-    Case("ulid", "uuid", time="ulid_timestamp({}::ulid)"),
-    Case("ulid", "ulid_domain"),
-    Case("ksuid", "ksuid"),
-    Case("uuidv6", "uuid"),
-    Case("uuidv7", "uuid"),
-    Case("uuidv7", "ulid"),
-    Case("uuidv8", "uuid"),
-    Case("snowflake", "bigint"),
-    Case("snowflake", "bigint", option=SONY),
-    Case("snowflake", "bigint", option=SHORT),
-    Case("snowflake", "bigint", option=LONG),
-    Case("simpleflake", "bigint"),
-    Case("simpleflake", "bigint", option=EPOCH),
-    Case("flake", "flake"),
-]
-
-
-def arbitrary_value(rng, column):
-    """Mostly no ID of the format: another UUID version, a negative bigint, a far flake."""
-    if column == "bigint":
-        return rng.choice([-(2**63), -1, 2**63 - 1, rng.getrandbits(rng.randint(1, 63))])
-    raw = rng.randbytes(20 if column == "ksuid" else 16).hex()
-    return f"'{raw}'::uuid" if column == "uuid" else f"'\\x{raw}'::bytea"
-
-
-def fill(db, case, rng):
+def fill(db, case, is_domain, rng):
     db.rows(
-        """
+        f"""
         SET TimeZone = 'America/New_York';
         SET max_parallel_workers_per_gather = 0; -- keeps UNION ALL in order
-        CREATE DOMAIN ulid_domain AS ulid;
+        CREATE DOMAIN id_domain AS {case.type};
         CREATE FUNCTION nudge(t timestamptz, us int) RETURNS timestamptz LANGUAGE plpgsql AS $$
         BEGIN RETURN t + us * interval '1 microsecond';
         EXCEPTION WHEN datetime_field_overflow THEN RETURN t; END $$"""
@@ -98,11 +55,11 @@ def fill(db, case, rng):
         EDGES,
         NUDGES_US,
     )
-    base = case.column.removesuffix("_domain")
-    others = ", ".join(f"(({arbitrary_value(rng, base)})::{base})" for _ in range(40))
+    base = case.type
+    others = ", ".join(f"({case.arbitrary_value(rng)})" for _ in range(40))
     db.rows(
         f"""
-        CREATE TABLE t (n serial, id {case.column});
+        CREATE TABLE t (n serial, id {"id_domain" if is_domain else base});
         INSERT INTO t (id) SELECT DISTINCT unnest(ARRAY[{case.call("min", "t")},
             {case.call("max", "t")}])::{base} FROM times ORDER BY 1;
         INSERT INTO t (id) VALUES {others}, (NULL);
@@ -123,72 +80,18 @@ def fill(db, case, rng):
     )
 
 
-def operand(rng, times):
-    time = rng.choice(times)
-    local = rng.choice([time, time, "294276-12-31 23:59:59", "4714-11-24 00:00 BC"])
-    return rng.choice(
-        [f"'{time}'::timestamptz"] * 6
-        + [f"(SELECT '{time}'::timestamptz)", f"'{time}'::text::timestamptz"] * 2
-        + [f"'{local}'::timestamp", f"'{local}'::date", "'5874897-12-31'::date"]
-        + ["(SELECT NULL::timestamptz)", "NULL::timestamptz"]
-    )
-
-
-def comparison(rng, left, right):
-    sides = [left, right] if rng.random() < 0.5 else [right, left]
-    return f"{sides[0]} {rng.choice(OPERATORS)} {sides[1]}"
-
-
-def condition(rng, subject, times, depth=2):
-    def sub():
-        return condition(rng, subject, times, depth - 1)
-
-    shapes = [
-        lambda: comparison(rng, subject, operand(rng, times)),
-        lambda: comparison(rng, subject, operand(rng, times)),
-        lambda: f"{subject} BETWEEN {operand(rng, times)} AND {operand(rng, times)}",
-        lambda: f"NOT ({sub()})",
-        lambda: f"({sub()} OR {sub()})",
-        lambda: f"({sub()} AND {sub()})",
-        lambda: f"({sub()} OR n % 7 = 0)",
-        lambda: f"({sub()}) IS {rng.choice(['NULL', 'NOT TRUE', 'FALSE'])}",
-    ]
-    return rng.choice(shapes if depth else shapes[:3])()
-
-
-def query(rng, case, times):
-    subject = case.time_of("t.id")
-    where = condition(rng, subject, times)
-    join = comparison(rng, subject, "x.t")
-    some = f"(SELECT * FROM times WHERE k % 40 = {rng.randrange(40)}) x"
-    union = "(SELECT * FROM t UNION ALL SELECT -n, id FROM t) t"
-    return rng.choice(
-        [f"SELECT n FROM t WHERE {where}"] * 6
-        + [
-            f"SELECT n FROM {union} WHERE {where}",
-            f"SELECT n, k FROM t JOIN {some} ON {join}",
-            f"SELECT n, k FROM t LEFT JOIN {some} ON {join} AND {where}",
-            f"SELECT n, k FROM {some} LEFT JOIN t ON {join}",
-            f"SELECT n, k FROM {some} LEFT JOIN t ON n = k WHERE {where} OR k < 99",
-            f"SELECT n, k FROM {some} FULL JOIN t ON n = k AND {where}",
-            f"SELECT k FROM {some} WHERE NOT EXISTS (SELECT FROM t WHERE {join} AND {where})",
-            f"SELECT k, (SELECT count(*) FROM t WHERE {join}) FROM {some}",
-        ]
-    )
-
-
-def digest(sql):
-    return f"SELECT count(*), sum(hashtextextended(q::text, 0)) FROM ({sql}) q"
-
-
 def on_and_off(db, sql):
     return [db.rows(f"SET ksid.enable_time_rewrite = {state}; {sql}") for state in ("on", "off")]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.time_of(case.column)}")
-def test_same_rows(db, case):
+@pytest.mark.parametrize(
+    "case, is_domain",
+    [*((case, False) for case in ID_COLUMNS), (ID_COLUMNS[0], True)],
+    ids=lambda value: value.time_of(value.type) if value in ID_COLUMNS else "domain" * value,
+)
+def test_same_rows_at_the_edges(db, case, is_domain):
     rng = random.Random(str(case))
-    times = fill(db, case, rng)
+    times = fill(db, case, is_domain, rng)
     subject = case.time_of("id")
 
     # Without this, the two sides could agree by being the same plan.
@@ -196,20 +99,19 @@ def test_same_rows(db, case):
     on, off = on_and_off(db, f"EXPLAIN SELECT * FROM t WHERE {subject} = '2024-03-10 07:00+00'")
     assert "Index Cond" in str(on) and "Index Cond" not in str(off)
 
-    sizes = set()
-    for _ in range(150):
-        sql = digest(query(rng, case, times))
-        on, off = on_and_off(db, f"SET enable_seqscan = {rng.random() < 0.5}; {sql}")
-        assert on == off, sql
-        sizes.add(on[0][0])
-    assert len(sizes) > 20
-
     # Every operator at every edge, as a generic plan's parameter and as a constant.
     for operator in OPERATORS:
         count = f"SELECT count(*), sum(n) FROM t WHERE {subject} {operator}"
         generic = f"SELECT q.* FROM times, LATERAL ({count} times.t) q ORDER BY k"
         on, off = on_and_off(db, generic)
         assert on == off, generic
+
+        # A date or a timestamp can be compared with a time that it cannot be cast to.
+        for type, far in [("date", "5874897-12-31"), ("timestamp", "294276-12-31 23:59:59")]:
+            values = [far, "4714-11-24 00:00 BC", *rng.sample(times, 5)]
+            local = " UNION ALL ".join(f"{count} '{value}'::{type}" for value in values)
+            on, off = on_and_off(db, local)
+            assert on == off, local
 
         constants = " UNION ALL ".join(f"{count} '{time}'" for time in rng.sample(times, 40))
         on, off = on_and_off(db, constants)

@@ -1,0 +1,48 @@
+"""A script for psql that shows a difference, with no more of the schema than it needs."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Callable
+
+from cluster import Cluster
+from runner import OFF, ON, PRELUDE, BadSetup, commands, confirm
+from statements import Statement
+
+
+def fewest(items: list[str], still_fails: Callable[[list[str]], bool]) -> list[str]:
+    """Drop ever smaller stretches, from the end, where those that need the others are."""
+    size = len(items)
+    while size > 1:
+        size = (size + 1) // 2
+        for start in reversed(range(0, len(items), size)):
+            rest = items[:start] + items[start + size :]
+            if still_fails(rest):
+                items = rest
+    return items
+
+
+def kind(difference: str | None) -> str:
+    """A message may hold an OID, which is another each time that the schema is made."""
+    return re.sub(r"\d+", "", difference or "")
+
+
+def shrink(
+    cluster: Cluster, setup: list[str], statement: Statement, difference: str
+) -> tuple[list[str], Statement]:
+    def fails(setup: list[str], statement: Statement) -> bool:
+        try:
+            return kind(confirm(cluster, setup, statement)) == kind(difference)
+        except BadSetup:
+            return False
+
+    setup = fewest(setup, lambda rest: fails(rest, statement))
+    settings = fewest(statement.settings, lambda s: fails(setup, replace(statement, settings=s)))
+    return setup, replace(statement, settings=settings)
+
+
+def script(title: str, setup: list[str], statement: Statement) -> str:
+    parts = [PRELUDE + setup, *([*commands(statement, s), "ROLLBACK"] for s in (OFF, ON))]
+    text = "\n".join("".join(f"{command};\n" for command in part) for part in parts)
+    return f"-- {title}\n-- Run with psql -f, as a superuser, in an empty database.\n{text}"
