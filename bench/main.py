@@ -12,6 +12,7 @@ from pathlib import Path
 
 import charts
 import generation
+import indexes
 import latency
 import locality
 import planner
@@ -23,6 +24,7 @@ SECTIONS = {
     "connections": generation.connections,
     "inserts": storage.inserts,
     "types": storage.types,
+    "indexes": indexes.gist_and_gin,
     "growth": locality.growth,
     "latency": latency.single_rows,
     "predicates": planner.predicates,

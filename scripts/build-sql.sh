@@ -91,9 +91,21 @@ released() {
 	expand tools
 }
 
+gist_and_gin() {
+	expand gist-key WIDTH=16 KEY_WIDTH=32
+	expand gist-key WIDTH=20 KEY_WIDTH=40
+	expand gist-gin TYPE=ulid WIDTH=16
+	expand gist-gin TYPE=ksuid WIDTH=20
+	expand gist-gin TYPE=flake WIDTH=16
+	expand ulid-uuid-order FAMILY=ulid_ops METHOD=gin
+	expand uuid-classes
+	expand without-overlaps
+}
+
 # What the present version adds to the last release.  Both scripts hold it, so they cannot differ.
 additions() {
 	expand index-loading
+	gist_and_gin
 	for type in ulid ksuid flake; do
 		expand id-text "TYPE=$type"
 	done

@@ -3,7 +3,8 @@
  *		The differences between the supported server versions.
  *
  * Older servers are given the newest spelling.  The catalog is the same on all
- * of them, since pg_upgrade would carry any difference over for good.
+ * of them, since pg_upgrade would carry any difference over for good; the one
+ * exception is in index/without_overlaps.c.
  */
 #ifndef KSID_COMPAT_H
 #define KSID_COMPAT_H

@@ -97,8 +97,8 @@ bytes_distance(const uint8_t *a, const uint8_t *b, int width)
 {
 	double distance = 0;
 
-	for (int i = 0; i < width; i++)
-		distance = distance * 256 + (b[i] - a[i]);
+	for (int i = 0; i < width; i += 4)
+		distance = distance * 0x1p32 + (double) ((int64_t) load_be32(b + i) - load_be32(a + i));
 	return distance;
 }
 

@@ -14,6 +14,7 @@
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 
+#include "index/uuid_class.h"
 #include "ksid.h"
 #include "planner/hook.h"
 #include "planner/rewrite.h"
@@ -24,8 +25,12 @@ static get_relation_info_hook_type previous_hook;
 /*
  * The extractors' support function.  The planner calls it while simplifying,
  * which loads this library in time for the hook to see the same query.
+ *
+ * ulid's comparisons share this symbol.  A session that loaded ksid 1.0.0 keeps
+ * that library after the update, and a new symbol would fail all its lookups.
  */
-SQL_FUNCTION(ksid_timestamp_support, PointerGetDatum(NULL));
+SQL_FUNCTION(ksid_timestamp_support,
+			 PointerGetDatum(uuid_class_support((Node *) PG_GETARG_POINTER(0))));
 
 static void
 rewrite_jointree(PlannerInfo *root, RelOptInfo *rel, Node *node)

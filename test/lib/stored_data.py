@@ -61,12 +61,67 @@ INDEXES = {
     "minmax": "brin (id)",
     "multi": "brin (id {}_minmax_multi_ops)",
     "bloom": "brin (id {}_bloom_ops)",
+    "gist": "gist (id)",
+    "gin": "gin (id)",
+}
+UUID_CLASSES = {
+    "gist_for_uuid": "gist (id gist_uuid_ops)",
+    "gin_for_uuid": "gin (id uuid_ops)",
+    "multi_for_uuid": "brin (id uuid_minmax_multi_ops)",
+    "bloom_for_uuid": "brin (id uuid_bloom_ops)",
 }
 OWN_TYPES = ["ulid", "ksuid", "flake"]
 
+# In 1.0.0 these take btree_gist's class, and so the constraint needs uuid's operator.
+EXCLUSION = """
+    CREATE TABLE bookings (
+        room ulid, during int4range,
+        EXCLUDE USING gist (room WITH OPERATOR(pg_catalog.=), during WITH &&)
+    );
+    INSERT INTO bookings SELECT id, '[1,5)' FROM ulids;
+"""
+
+# The boolean's key has two bytes, so the place of the ID's key depends on its alignment.
+WITHOUT_OVERLAPS = """
+    CREATE TABLE leases (
+        signed boolean DEFAULT true, room ulid, during int4range,
+        PRIMARY KEY (signed, room, during WITHOUT OVERLAPS)
+    );
+    CREATE TABLE stays (
+        signed boolean DEFAULT true, room uuid, during int4range,
+        FOREIGN KEY (signed, room, PERIOD during) REFERENCES leases
+    );
+    INSERT INTO leases (room, during) SELECT id, '[1,5)' FROM ulids;
+    INSERT INTO stays (room, during) SELECT id, '[2,3)' FROM ulids LIMIT 10;
+"""
+
+
+def has_gist_and_gin(db: Session) -> bool:
+    return bool(db.value("SELECT extversion <> '1.0.0' FROM pg_extension WHERE extname = 'ksid'"))
+
+
+def has_without_overlaps(db: Session) -> bool:
+    return db.connection.info.server_version >= 180000
+
+
+def index_tables(type: str) -> dict[str, str]:
+    """Each table's name, and its index."""
+    indexes = INDEXES | (UUID_CLASSES if type == "ulid" else {})
+    return {f"{type}_{kind}": index.format(type) for kind, index in indexes.items()}
+
+
+def is_new(table: str) -> bool:
+    """1.0.0 builds this table's index only for a ulid, and never searches it by ulid."""
+    return table.endswith(("gist", "gin", "uuid"))
+
+
+def searchable_tables(db: Session, type: str) -> list[str]:
+    made = relations(db, "r") if has_gist_and_gin(db) else []
+    return [table for table in index_tables(type) if table in made or not is_new(table)]
+
 
 def create(db: Session) -> None:
-    db.rows(TABLES)
+    db.rows("CREATE EXTENSION btree_gist; CREATE EXTENSION btree_gin;" + TABLES)
     for name, type in SQL_TYPES.items():
         old_id = id_at(name, "timestamptz '2024-01-01Z' + n * interval '1 minute'", "n")
         db.rows(
@@ -75,11 +130,14 @@ def create(db: Session) -> None:
                 INSERT INTO {name}s SELECT FROM generate_series(1, 10)"""
         )
     for type in OWN_TYPES:
-        for kind, index in INDEXES.items():
-            db.rows(
-                f"""CREATE TABLE {type}_{kind} AS TABLE {type}s;
-                    CREATE INDEX ON {type}_{kind} USING {index.format(type)}"""
-            )
+        for table, index in index_tables(type).items():
+            if type == "ulid" or has_gist_and_gin(db) or not is_new(table):
+                db.rows(
+                    f"CREATE TABLE {table} AS TABLE {type}s; CREATE INDEX ON {table} USING {index}"
+                )
+    db.rows(EXCLUSION)
+    if has_without_overlaps(db):
+        db.rows(WITHOUT_OVERLAPS)
 
 
 def relations(db: Session, kinds: str) -> list[str]:
@@ -118,15 +176,46 @@ def verify_indexes(db: Session) -> None:
     )
     assert valid and all(valid)
 
+    if has_gist_and_gin(db):
+        verify_overlaps(db)
+
     # amcheck knows only btree. With a uuid, the members added to ulid's families are needed.
     db.rows("SET enable_seqscan = off")
     for type, key_type in [*zip(OWN_TYPES, OWN_TYPES), ("ulid", "uuid")]:
         key = db.value(f"SELECT max(id)::{key_type}::text FROM {type}s")
-        for table in [f"{type}s", *(f"{type}_{kind}" for kind in INDEXES)]:
+        for table in [f"{type}s", *searchable_tables(db, type)]:
             query = f"SELECT count(*) FROM {table} WHERE id = '{key}'::{key_type}"
             assert "Index Cond" in db.plan(query), query
             assert db.value(query) == 1, query
     db.rows("RESET enable_seqscan")
+
+
+def is_refused(db: Session, statement: str, error: type[psycopg.Error]) -> bool:
+    try:
+        with db.connection.transaction(force_rollback=True):
+            db.rows(statement)
+    except error:
+        return True
+    return False
+
+
+def verify_overlaps(db: Session) -> None:
+    """Every old row is found through its constraint's index, whichever class wrote it."""
+    for table in sorted({"bookings", "leases"} & set(relations(db, "r"))):
+        insert = f"INSERT INTO {table} (room, during) SELECT id, '[4,9)' FROM ulids"
+        assert db.rows(f"{insert} ON CONFLICT DO NOTHING RETURNING room") == []
+        assert is_refused(db, insert, psycopg.errors.ExclusionViolation)
+        assert not is_refused(db, insert.replace("[4", "[5"), psycopg.Error)
+
+    if "stays" in relations(db, "r"):
+        insert = "INSERT INTO stays (room, during) SELECT id, '[1,5)' FROM ulids"
+        assert not is_refused(db, insert, psycopg.Error)
+        assert is_refused(db, insert.replace("5)", "6)"), psycopg.errors.ForeignKeyViolation)
+    elif has_without_overlaps(db):
+        # The data came from an older server, by pg_upgrade or in a dump.
+        db.rows("ALTER EXTENSION btree_gist UPDATE; SELECT ksid_enable_without_overlaps()")
+        db.rows(WITHOUT_OVERLAPS)
+        verify_overlaps(db)
 
 
 def verify_partitions(db: Session) -> None:
@@ -140,11 +229,8 @@ def verify_partitions(db: Session) -> None:
 
 def verify_foreign_keys(db: Session) -> None:
     for orphan in ["devices (account)", "logins (device)"]:
-        try:
-            db.rows(f"INSERT INTO {orphan} VALUES (ulid_generate())")
-        except psycopg.errors.ForeignKeyViolation:
-            continue
-        raise AssertionError(f"{orphan} accepted a row with no parent")
+        insert = f"INSERT INTO {orphan} VALUES (ulid_generate())"
+        assert is_refused(db, insert, psycopg.errors.ForeignKeyViolation), orphan
 
     before = db.value("SELECT count(*) FROM logins")
     db.rows("DELETE FROM accounts WHERE id = (SELECT min(id) FROM accounts)")

@@ -41,7 +41,8 @@ SELECT set_has('SELECT proname::text FROM functions', $$
 $$, 'every format has the whole vocabulary');
 
 SELECT set_eq($$
-	SELECT substring(prosrc FROM '[0-9]+$')::int, typlen::int
+	SELECT substring(prosrc FROM '[0-9]+$')::int,
+		typlen / CASE WHEN typname ~ 'gist_key' THEN 2 ELSE 1 END -- a GiST key is two IDs
 	FROM functions JOIN pg_type t ON t.oid = ANY (proargtypes)
 	WHERE prosrc ~ '[0-9]{2}$' AND typlen > 8
 $$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given values of that width only');
@@ -49,6 +50,7 @@ $$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given 
 SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
 	WHERE proname ~ '_generate' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
+		OR proname = 'ksid_enable_without_overlaps'
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' $$,
@@ -60,8 +62,8 @@ SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND p
 	'functions are strict, unless NULL is a default');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' $$,
-	ARRAY['ksid_reset_clock', 'ksid_create_partitions'],
-	'functions are parallel safe, apart from two commands');
+	ARRAY['ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions'],
+	'functions are parallel safe, apart from commands');
 
 SELECT set_eq('SELECT oid FROM functions WHERE proleakproof', $$
 	SELECT oprcode::oid FROM operators
@@ -111,8 +113,9 @@ SELECT set_eq($$
 $$, $$
 	SELECT type || suffix, method, type, is_default FROM id_types, (VALUES
 		('_ops', 'btree', true), ('_ops', 'hash', true), ('_minmax_ops', 'brin', true),
+		('_ops', 'gist', true), ('_ops', 'gin', true),
 		('_minmax_multi_ops', 'brin', false), ('_bloom_ops', 'brin', false)) v(suffix, method, is_default)
-$$, 'each type has five operator classes');
+$$, 'each type has seven operator classes');
 
 SELECT is_empty('SELECT opcname, amname FROM classes WHERE NOT amvalidate(oid)',
 	'every operator class is valid');

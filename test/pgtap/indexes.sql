@@ -1,13 +1,22 @@
 -- Every operator class is used, narrows the scan, and finds what a sequential scan does.
 \ir helpers.psql
-SELECT plan(40);
+SELECT plan(78);
 
-CREATE VIEW classes (method, suffix, options, operators) AS VALUES
-	('btree', 'ops', '', '{=, <, <=, >, >=}'::text[]),
-	('hash', 'ops', '', '{=}'),
-	('brin', 'minmax_ops', 'WITH (pages_per_range = 1)', '{=, <, <=, >, >=}'),
-	('brin', 'minmax_multi_ops', 'WITH (pages_per_range = 1)', '{=, <, <=, >, >=}'),
-	('brin', 'bloom_ops(n_distinct_per_range = 200)', 'WITH (pages_per_range = 1)', '{=}');
+CREATE VIEW classes (method, name, options, operators) AS VALUES
+	('btree', '%s_ops', '', '{=, <, <=, >, >=}'::text[]),
+	('hash', '%s_ops', '', '{=}'),
+	('gist', '%s_ops', '', '{=, <>, <, <=, >, >=}'),
+	('gist', '%s_ops', 'WITH (buffering = on)', '{=, <>, <, <=, >, >=}'),
+	('gin', '%s_ops', '', '{=, <, <=, >, >=}'),
+	('brin', '%s_minmax_ops', 'WITH (pages_per_range = 1)', '{=, <, <=, >, >=}'),
+	('brin', '%s_minmax_multi_ops', 'WITH (pages_per_range = 1)', '{=, <, <=, >, >=}'),
+	('brin', '%s_bloom_ops(n_distinct_per_range = 200)', 'WITH (pages_per_range = 1)', '{=}');
+
+-- A ulid column can also have uuid's classes.
+CREATE EXTENSION btree_gist;
+CREATE EXTENSION btree_gin;
+CREATE TABLE uuid_classes AS SELECT * FROM classes WHERE options !~ 'buffering';
+UPDATE uuid_classes SET name = CASE method WHEN 'gist' THEN 'gist_uuid_ops' ELSE format(name, 'uuid') END;
 
 -- The conditions for which the index is not used, or is wrong.
 CREATE FUNCTION misfits(operators text[], probe_type text) RETURNS SETOF text
@@ -17,9 +26,10 @@ DECLARE
 	expected text;
 BEGIN
 	FOR query, expected IN
-		SELECT format('SELECT sum(n) FROM ids WHERE id %s %L::%I::%I', op, id, pg_typeof(id), probe_type),
-			value_of(format('SELECT sum(n) FROM ids WHERE id::bytea %s %L', op, id::bytea))
-		FROM probes, unnest(operators) op
+		SELECT format('SELECT sum(n) FROM ids WHERE ' || form, 'id', op, format('%L::%I::%I', id, pg_typeof(id), probe_type)),
+			value_of(format('SELECT sum(n) FROM ids WHERE ' || form, 'id::bytea', op, quote_literal(id::bytea)))
+		FROM probes, unnest(operators) op,
+			LATERAL (SELECT '%s %s %s' UNION SELECT '%3$s %2$s %1$s' WHERE n = 2000) forms(form)
 	LOOP
 		IF plan_of(query) !~ 'Index Cond' OR value_of(query) IS DISTINCT FROM expected THEN
 			RETURN NEXT query;
@@ -30,13 +40,13 @@ END $$;
 CREATE FUNCTION check_class(type text, probe_type text, class classes) RETURNS SETOF text
 LANGUAGE plpgsql AS $$
 DECLARE
-	name text := format('%s %s_%s by %s', class.method, type, class.suffix, probe_type);
+	name text := format('%s %s %s on %s by %s', class.method, format(class.name, type), class.options, type, probe_type);
 	plan text;
 BEGIN
 	-- In order, two rows to an ID, and sharing a long prefix as real IDs do.
 	PERFORM fill('ids', type, 4000, 'noise(0, 4) || int8send(n / 2 * 99991::bigint) || noise(n / 2, width - 12)');
-	EXECUTE format('CREATE INDEX ON ids USING %s (id %s_%s) %s',
-		class.method, type, class.suffix, class.options);
+	EXECUTE format('CREATE INDEX ON ids USING %s (id %s) %s',
+		class.method, format(class.name, type), class.options);
 
 	-- Latecomers out of order, as a backfill makes them.
 	EXECUTE format($sql$
@@ -44,8 +54,8 @@ BEGIN
 		UNION ALL VALUES (-1, %1$s_min('-infinity')), (-2, %1$s_max('infinity')), (-3, NULL);
 
 		DROP TABLE IF EXISTS probes;
-		CREATE TABLE probes AS SELECT id FROM ids WHERE n IN (-2, -1, 1, 2000, 3999)
-		UNION SELECT set_byte(id::bytea, 11, get_byte(id::bytea, 11) # 1)::%1$I FROM ids WHERE n = 2000
+		CREATE TABLE probes AS SELECT n, id FROM ids WHERE n IN (-2, -1, 1, 2000, 3999)
+		UNION SELECT 0, set_byte(id::bytea, 11, get_byte(id::bytea, 11) # 1)::%1$I FROM ids WHERE n = 2000
 	$sql$, type);
 
 	RETURN NEXT is_empty(format('SELECT misfits(%L, %L)', class.operators, probe_type),
@@ -61,6 +71,7 @@ END $$;
 SET LOCAL enable_seqscan = off;
 SELECT check_class(type, type, classes) FROM id_types, classes;
 SELECT check_class('ulid', 'uuid', classes) FROM classes;
+SELECT check_class('ulid', 'ulid', (method, name, options, operators)) FROM uuid_classes;
 
 SELECT * FROM finish();
 ROLLBACK;

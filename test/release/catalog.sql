@@ -10,8 +10,13 @@ WITH members AS (
 		-- Array types are members only from version 17.
 		AND NOT (classid = 'pg_type'::regclass AND objid IN (SELECT typarray FROM pg_type))
 ), families AS (
-	SELECT f.oid, format('%s using %s', opfname, amname) AS name
+	SELECT f.oid, format('%s using %s', opfname, amname) AS name, amname
 	FROM pg_opfamily f JOIN pg_am a ON a.oid = opfmethod
+), translations AS (
+	-- The one difference between servers: those before 18 refuse this GiST support function.
+	SELECT p.oid, amprocfamily FROM pg_amproc p JOIN families f ON f.oid = amprocfamily
+	WHERE amname = 'gist' AND amprocnum = 12 AND amproc::text = 'gist_translate_cmptype_common'
+		AND amproclefttype = '"any"'::regtype AND amprocrighttype = '"any"'::regtype
 ), facts(kind, name, attributes) AS (
 	SELECT 'member', type || ' ' || identity, jsonb_build_object('comment', comment)
 	FROM members
@@ -86,7 +91,13 @@ UNION ALL
 		format('%s function %s (%s, %s)', f.name, amprocnum, amproclefttype::regtype, amprocrighttype::regtype),
 		jsonb_build_object('function', amproc::regprocedure)
 	FROM pg_amproc p JOIN families f ON f.oid = amprocfamily
-	WHERE p.oid >= 16384
+	WHERE p.oid >= 16384 AND p.oid NOT IN (SELECT oid FROM translations)
+UNION ALL
+	SELECT 'family', f.name || ' function 12', jsonb_build_object('present from version 18 only',
+		(f.oid IN (SELECT amprocfamily FROM translations))
+			= (current_setting('server_version_num')::integer >= 180000))
+	FROM families f
+	WHERE f.oid >= 16384 AND amname = 'gist'
 UNION ALL
 	SELECT 'relation', oid::regclass::text, jsonb_build_object(
 		'kind', relkind, 'persistence', relpersistence, 'grants', relacl,

@@ -54,12 +54,12 @@ THINNED = {
     }
 }
 
-# SQL can call no function that takes "internal".
+# SQL can call no function that takes "internal", and cannot make a GiST key.
 FUNCTIONS = """
     SELECT proname, proleakproof, proargtypes::regtype[]::text[]
     FROM pg_proc p JOIN pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid)
     WHERE d.deptype = 'e' AND d.refobjid = (SELECT oid FROM pg_extension WHERE extname = 'ksid')
-      AND NOT 'internal'::regtype = ANY (proargtypes)
+      AND NOT 'internal'::regtype = ANY (proargtypes) AND proname !~ '^ksid_gist_key'
     ORDER BY p.oid
 """
 

@@ -28,6 +28,7 @@ def assert_all_work(sessions, expected, ids):
         assert stored_data.contents(db) == expected
         assert db.value(RECENT) == 31
         assert "Index Cond" in db.plan(RECENT)
+        assert db.value("SELECT count(*) FROM ulid_gist WHERE id > ulid_min('epoch')") == 510
         stored_data.verify_partitions(db)
 
 
