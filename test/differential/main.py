@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 import random
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import released
@@ -15,7 +18,7 @@ import repro
 from cluster import Cluster, Session
 from id_columns import ID_COLUMNS, IdColumn
 from instants import SECOND
-from runner import OFF, ON, SUCCESS, BadSetup, commands, confirm, difference, run
+from runner import OFF, ON, SUCCESS, BadSetup, commands, difference, judge, run
 from schema import Schema
 from statements import Statement, Writer
 from values import Values
@@ -40,15 +43,16 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
-    add("--seed", type=int, default=1, help="with the server's version, decides every statement")
+    add("--seed", type=int, default=1, help="decides the schemas and statements")
     add("--count", type=int, default=20000, help="how many statements to run")
     add("--per-schema", type=int, default=250, help="how many of them share a schema")
+    add("--jobs", type=int, default=os.cpu_count(), help="how many servers share the schemas")
     add("--only", default="", metavar="TEXT", help="only IDs whose time is written with this text")
-    add("--max-differences", type=int, default=3, help="stop after so many")
+    add("--max-differences", type=int, default=3, help="a job stops after so many")
     add("--no-shrink", action="store_true", help="leave the whole schema in each repro")
     add("--released", action="store_true", help="test the last release, not the present build")
     options = parser.parse_args()
-    if min(options.count, options.per_schema, options.max_differences) < 1:
+    if min(options.count, options.per_schema, options.jobs, options.max_differences) < 1:
         parser.error("the counts must be positive")
     if options.released and not released.BINDIR:
         parser.error("--released needs sandbox.sh --released, in a clone with history")
@@ -56,33 +60,31 @@ def parse_options() -> argparse.Namespace:
 
 
 class Tester:
+    """Tries schemas on a server of its own, so that a crash has only one suspect."""
+
     def __init__(self, cluster: Cluster, options: argparse.Namespace) -> None:
         self.cluster, self.options = cluster, options
         self.counts: Counter[str] = Counter()
-        self.explained: Counter[str] = Counter()
-        self.rewritten: Counter[str] = Counter()
 
         with cluster.connect() as db:
             db.rows("CREATE EXTENSION ksid")
             self.version = db.connection.info.server_version // 10000
-            self.columns = ID_COLUMNS + [CORE_UUIDV7] * {17: 1, 18: 3}.get(self.version, 0)
-            self.columns = [c for c in self.columns if options.only in c.time_of("id")]
+            columns = ID_COLUMNS + [CORE_UUIDV7] * {17: 1, 18: 3}.get(self.version, 0)
+            self.columns = [c for c in columns if options.only in c.time_of("id")]
             if not self.columns:
                 sys.exit(f'The time of no ID is written with "{options.only}".')
             random.Random(options.seed).shuffle(self.columns)
             self.spans = {c: span(db, c) for c in self.columns}
 
-    def is_done(self) -> bool:
-        return bool(
-            self.counts["statements"] >= self.options.count
-            or self.counts["differences"] >= self.options.max_differences
-        )
+    def has_seen_enough(self) -> bool:
+        return bool(self.counts["differences"] >= self.options.max_differences)
 
     def try_schema(self, number: int) -> None:
         column = self.columns[number % len(self.columns)]
         rng = random.Random(f"{self.options.seed}/{number}")
         schema = Schema(Values(rng, self.version, column, self.spans[column]))
-        count = min(self.options.per_schema, self.options.count - self.counts["statements"])
+        before = number * self.options.per_schema
+        count = min(self.options.per_schema, self.options.count - before)
         statements = [Writer(schema).write() for _ in range(count)]
         sample = statements[::EXPLAIN_EVERY]
 
@@ -95,54 +97,62 @@ class Tester:
         pairs = list(zip(outcomes[::2], outcomes[1::2]))
 
         for statement, (on, off) in zip(sample, pairs[count:]):
-            self.explained.update(["all", *statement.features])
-            if on.sqlstate == off.sqlstate == SUCCESS and on.rows != off.rows:
-                self.rewritten.update(["all", *statement.features])
+            for feature in ["all", *statement.features]:
+                self.counts[f"explained {feature}"] += 1
+                if on.sqlstate == off.sqlstate == SUCCESS and on.rows != off.rows:
+                    self.counts[f"rewritten {feature}"] += 1
 
-        for statement, (on, off) in zip(statements, pairs):
-            if self.is_done():
-                return
+        for place, (statement, (on, off)) in enumerate(zip(statements, pairs), before + 1):
             self.counts["statements"] += 1
             self.counts["with rows"] += any(row.strip("|") for row in off.rows)
             self.counts["errors"] += off.sqlstate != SUCCESS
-            if found := difference(statement, on, off):
-                self.investigate(schema.setup, statement, found)
+            if (found := difference(statement, on, off)) and not self.has_seen_enough():
+                self.investigate(schema.setup, statement, place, found)
 
-    def investigate(self, setup: list[str], statement: Statement, found: str) -> None:
-        if confirmed := confirm(self.cluster, setup, statement):
-            found = confirmed
-            if not self.options.no_shrink:
-                setup, statement = repro.shrink(self.cluster, setup, statement, found)
-        elif difference(
-            statement, *run(self.cluster, setup, [commands(statement, s) for s in (ON, OFF)])
-        ):
+    def investigate(self, setup: list[str], statement: Statement, place: int, found: str) -> None:
+        verdict = judge(self.cluster, setup, statement)
+        if verdict.is_server_bug:
             self.counts["server bugs"] += 1
             return
-        else:
-            found += ", but not when run alone"
+        found = verdict.difference or f"{found}, but not when run alone"
+        if verdict.difference and not self.options.no_shrink:
+            setup, statement = repro.shrink(self.cluster, setup, statement, found)
 
         self.counts["differences"] += 1
-        seed, place = self.options.seed, self.counts["statements"]
-        title = f"PostgreSQL {self.version}, seed {seed}, statement {place}: {found}"
+        title = f"PostgreSQL {self.version}, seed {self.options.seed}, statement {place}: {found}"
         script = repro.script(title, setup, statement)
         print(script, flush=True)
         folder = Path(os.environ["KSID_OUTPUT"], "differential")
         folder.mkdir(exist_ok=True)
-        (folder / f"{self.version}-{seed}-{place}.sql").write_text(script)
+        (folder / f"{self.version}-{self.options.seed}-{place}.sql").write_text(script)
 
-    def report(self, seconds: float) -> bool:
-        counts, total = self.counts, self.counts["statements"]
-        shares = {name: self.rewritten[name] / n for name, n in sorted(self.explained.items())}
-        print("Plans changed by the rewrite:", ", ".join(f"{n} {s:.0%}" for n, s in shares.items()))
-        print(
-            f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
-            f" without the rewrite, and {counts['server bugs']} were right only with it."
-        )
-        fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total
-        if not fair:
-            print("Too few statements were rewritten, or gave rows, for the run to count.")
-        print(f"{total} statements in {seconds:.0f} s, {counts['differences']} differences")
-        return fair and not counts["differences"]
+
+def run_job(options: argparse.Namespace, job: int) -> Counter[str]:
+    schemas = math.ceil(options.count / options.per_schema)
+    with Cluster(SETTINGS, bindir=released.BINDIR if options.released else None) as cluster:
+        tester = Tester(cluster, options)
+        for number in range(job, schemas, options.jobs):
+            tester.try_schema(number)
+            if tester.has_seen_enough():
+                break
+        return tester.counts
+
+
+def report(counts: Counter[str], seconds: float) -> bool:
+    """Returns whether the run has passed."""
+    total = counts["statements"]
+    features = sorted(key.split(" ", 1)[1] for key in counts if key.startswith("explained "))
+    shares = {f: counts[f"rewritten {f}"] / counts[f"explained {f}"] for f in features}
+    print("Plans changed by the rewrite:", ", ".join(f"{f} {s:.0%}" for f, s in shares.items()))
+    print(
+        f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
+        f" without the rewrite, and {counts['server bugs']} were right only with it."
+    )
+    fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total
+    if not fair:
+        print("Too few statements were rewritten, or gave rows, for the run to count.")
+    print(f"{total} statements in {seconds:.0f} s, {counts['differences']} differences")
+    return fair and not counts["differences"]
 
 
 def span(db: Session, column: IdColumn) -> tuple[int, int]:
@@ -154,13 +164,10 @@ def span(db: Session, column: IdColumn) -> tuple[int, int]:
 
 
 def main() -> None:
-    options = parse_options()
-    with Cluster(SETTINGS, bindir=released.BINDIR if options.released else None) as cluster:
-        tester, started, number = Tester(cluster, options), time.monotonic(), 0
-        while not tester.is_done():
-            tester.try_schema(number)
-            number += 1
-        sys.exit(0 if tester.report(time.monotonic() - started) else 1)
+    options, started = parse_options(), time.monotonic()
+    with ProcessPoolExecutor(options.jobs) as pool:
+        counts = sum(pool.map(partial(run_job, options), range(options.jobs)), Counter[str]())
+    sys.exit(0 if report(counts, time.monotonic() - started) else 1)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Callable
 
 from cluster import Cluster
-from runner import OFF, ON, PRELUDE, BadSetup, commands, confirm
+from runner import OFF, ON, PRELUDE, BadSetup, commands, judge
 from statements import Statement
 
 
@@ -33,9 +33,16 @@ def shrink(
 ) -> tuple[list[str], Statement]:
     def fails(setup: list[str], statement: Statement) -> bool:
         try:
-            return kind(confirm(cluster, setup, statement)) == kind(difference)
+            verdict = judge(cluster, setup, statement)
         except BadSetup:
             return False
+        return kind(verdict.difference) == kind(difference) and not verdict.is_server_bug
+
+    # Most of a schema is its rows, and many differences need none, or only one table's.
+    for start in ["INSERT", "INSERT INTO a", "INSERT INTO b", "CREATE INDEX", "CREATE VIEW"]:
+        rest = [command for command in setup if not command.startswith(start)]
+        if rest != setup and fails(rest, statement):
+            setup = rest
 
     setup = fewest(setup, lambda rest: fails(rest, statement))
     settings = fewest(statement.settings, lambda s: fails(setup, replace(statement, settings=s)))

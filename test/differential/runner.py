@@ -34,12 +34,18 @@ PLAINEST += ["enable_seqscan = on", "enable_indexscan = off", "enable_bitmapscan
 PLAINEST += ["enable_mergejoin = off", "enable_partitionwise_join = off"]
 
 SUCCESS, CRASH = "00000", "crash"
+OTHER_ROWS, OTHER_ORDER = "other rows", "another order"
 
 
 class Outcome(NamedTuple):
     sqlstate: str
     message: str
     rows: list[str]
+
+
+class Verdict(NamedTuple):
+    difference: str | None
+    is_server_bug: bool  # it was the side without the rewrite that was wrong
 
 
 class BadSetup(Exception):
@@ -129,11 +135,12 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
         return f"{on.sqlstate} only with the rewrite on: {on.message}"
     if comparable(statement, on.rows) == comparable(statement, off.rows):
         return None
-    return "another order" if sorted(on.rows) == sorted(off.rows) else "other rows"
+    return OTHER_ORDER if sorted(on.rows) == sorted(off.rows) else OTHER_ROWS
 
 
-def confirm(cluster: Cluster, setup: list[str], statement: Statement) -> str | None:
-    """The difference of a statement run alone, unless it was the rewrite that was right."""
+def judge(cluster: Cluster, setup: list[str], statement: Statement) -> Verdict:
+    """Run one statement alone, with the plainest plan as a referee."""
     on, off, plainest = run(cluster, setup, [commands(statement, s) for s in (ON, OFF, PLAINEST)])
     found = difference(statement, on, off)
-    return found if found and difference(statement, on, plainest) else None
+    refereed = plainest.sqlstate == SUCCESS and not difference(statement, on, plainest)
+    return Verdict(found, is_server_bug=found in (OTHER_ROWS, OTHER_ORDER) and refereed)

@@ -4,32 +4,29 @@ import subprocess
 import sys
 
 import pytest
+import released
 from manual import ROOT
 
 
 def differential(*options):
-    command = [sys.executable, ROOT / "test/differential/main.py", *options]
+    command = [sys.executable, ROOT / "test/differential/main.py", "--max-differences=1", *options]
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def test_rewrite_changes_no_result():
-    done = differential("--count=4000", "--per-schema=100", "--max-differences=1")
+    done = differential("--count=4000", "--per-schema=100", "--jobs=2")
     assert done.returncode == 0, done.stdout
 
 
 def test_repro_shows_a_fault_of_the_first_release(release, new_server, tmp_path, monkeypatch):
     """In 1.0.0, a condition on a domain that is cast to timestamptz raises an internal error."""
-    monkeypatch.setenv("KSID_OUTPUT", str(tmp_path))
-    cluster = new_server(bindir=release.bindir).start()
-    if cluster.sql("SELECT default_version FROM pg_available_extensions WHERE name = 'ksid'") != [
-        ("1.0.0",)
-    ]:
+    if [script.name for script in released.scripts(release.bindir)] != ["ksid--1.0.0.sql"]:
         pytest.skip("the last release has no known fault to find")
 
-    done = differential(
-        "--released", "--only=::timestamptz", "--per-schema=20", "--max-differences=1"
-    )
+    monkeypatch.setenv("KSID_OUTPUT", str(tmp_path))
+    done = differential("--released", "--only=::timestamptz", "--per-schema=40", "--jobs=1")
     assert done.returncode == 1, done.stdout
     (repro,) = tmp_path.glob("differential/*.sql")
+    cluster = new_server(bindir=release.bindir).start()
     with pytest.raises(RuntimeError, match="missing btree operator"):
         cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", repro)
