@@ -30,3 +30,24 @@ def test_repro_shows_a_fault_of_the_first_release(release, new_server, tmp_path,
     cluster = new_server(bindir=release.bindir).start()
     with pytest.raises(RuntimeError, match="missing btree operator"):
         cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", repro)
+
+
+@pytest.mark.parametrize(
+    "on, is_cut, expected",
+    [
+        ("1|b 1|a 2|c 2|d 3|e", False, None),
+        ("2|c 2|d 1|a 1|b 3|e", False, "another order"),
+        ("1|a 2|c 1|b 2|d 3|e", True, "another order"),
+        ("1|a 1|b 2|c 2|d 3|f", False, "other rows"),
+        ("1|a 1|z 2|c 2|d 3|f", True, None),
+        ("1|a 1|b 2|c 2|z 3|e", True, "other rows"),
+        ("1|a 1|b 2|c 2|d 4|e", True, "other rows"),
+        ("1|a 1|b 2|c 2|d", True, "other rows"),
+    ],
+)
+def test_only_ties_may_differ(monkeypatch, on, is_cut, expected):
+    monkeypatch.syspath_prepend(ROOT / "test/differential")
+    from runner import SUCCESS, Outcome, Statement, difference
+
+    on, off = (Outcome(SUCCESS, "", rows.split()) for rows in (on, "1|a 1|b 2|c 2|d 3|e"))
+    assert difference(Statement(sort_keys=1, is_cut=is_cut), on, off) == expected
