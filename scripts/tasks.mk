@@ -4,7 +4,7 @@
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
 TASKS = demo test test-assert test-differential test-matrix test-memory test-clients test-packages fuzz soak bench \
-	lint format generated dist deb
+	test-migrations lint format generated dist deb
 .PHONY: $(TASKS)
 
 export PG_CONFIG PG
@@ -40,6 +40,11 @@ test-clients:
 
 test-packages:
 	@test/packages.sh
+
+# The online recipes at full size; "make test" runs them small.
+test-migrations:
+	@MIGRATION_USERS=300000 scripts/sandbox.sh --needs test \
+		scripts/python.sh -m pytest -q test/server/test_online_migrations.py
 
 # FUZZ_SECONDS for each target.
 fuzz:

@@ -60,6 +60,7 @@ jobs:
           - test-assert
           - test-differential PG=18 DIFFERENTIAL='--count 100000'
           - test-memory
+          - test-migrations
           - test-clients
           - test-packages
           - test-matrix VERSIONS=18 # includes pg_upgrade from 14

@@ -1,11 +1,10 @@
 """Running a migration recipe from the manual, and holding it to its opening comment."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Callable
 
 import psycopg
-from cluster import Row, Session, wait_until
+from cluster import Cluster, Row, Session
 from manual import ROOT, blocks
 
 # pg_locks' names, weakest first.
@@ -19,7 +18,14 @@ USER_TABLES = """
 
 LOCKS = "SELECT relation, mode FROM pg_locks WHERE pid = %s"
 
+PAGES_READ = """
+    SELECT oid, pg_stat_get_xact_blocks_fetched(oid) FROM pg_class
+    WHERE relkind IN ('r', 'i') AND relnamespace = 'public'::regnamespace"""
+
 ROWS = 200
+
+# A recipe that met autovacuum would give up waiting for its lock.
+NO_AUTOVACUUM = "WITH (autovacuum_enabled = false)"
 
 # Runs a recipe, and returns its rows and the locks that it took.
 Runner = Callable[[Session, str], tuple[list[Row], list[Row]]]
@@ -47,18 +53,19 @@ def in_transaction(db: Session, sql: str) -> tuple[list[Row], list[Row]]:
         return rows, db.rows(LOCKS, db.connection.info.backend_pid)
 
 
-def beside_a_writer(
-    writer: Session, table: str, db: Session, sql: str
-) -> tuple[list[Row], list[Row]]:
-    """The same for a CONCURRENTLY statement, caught while it waits for the writer."""
-    pid = db.connection.info.backend_pid
-    with ThreadPoolExecutor() as pool, writer.connection.transaction():
-        writer.rows(f"LOCK {table} IN ROW EXCLUSIVE MODE")
-        running = pool.submit(db.rows, sql)
-        blocked = f"SELECT pg_blocking_pids({pid}) <> '{{}}'"
-        wait_until(lambda: running.done() or writer.value(blocked), "the statement to wait")
-        held = writer.rows(LOCKS, pid)
-    return running.result(), held
+def reading_nothing(db: Session, sql: str) -> tuple[list[Row], list[Row]]:
+    """The same, for a recipe that must not touch one page of a table or an index."""
+    with db.connection.transaction():
+        before = {oid: n for oid, n in db.rows(PAGES_READ)}
+        result = in_transaction(db, sql)
+        read = {oid: n for oid, n in db.rows(PAGES_READ) if n > before.get(oid, 0)}
+    assert not read, f"read under the lock: {read}"
+    return result
+
+
+def paste(server: Cluster, dbname: str, sql: str, user: str = "postgres") -> str:
+    """Run a block in psql, as the manual says to; return what it prints."""
+    return server.run("psql", "-X", "-v", "ON_ERROR_STOP=1", dbname, user, stdin=sql)
 
 
 def follow(db: Session, label: str, run: Runner = in_transaction) -> list[Row]:
@@ -77,14 +84,15 @@ def follow(db: Session, label: str, run: Runner = in_transaction) -> list[Row]:
 
 def make_table(db: Session, name: str, definition: str, value: str = "DEFAULT") -> None:
     """A table whose rows are numbered by n, with that primary key."""
-    db.rows(f"CREATE TABLE {name} (id {definition} PRIMARY KEY, n int)")
+    db.rows(f"CREATE TABLE {name} (id {definition} PRIMARY KEY, n int) {NO_AUTOVACUUM}")
     columns, values = ("n", "n") if value == "DEFAULT" else ("id, n", f"{value}, n")
     db.rows(f"INSERT INTO {name} ({columns}) SELECT {values} FROM generate_series(1, {ROWS}) n")
 
 
 def make_child(db: Session, name: str, column: str, sql_type: str, parent: str) -> None:
     db.rows(
-        f"""CREATE TABLE {name} ({column} {sql_type} REFERENCES {parent} ON DELETE CASCADE, n int);
+        f"""CREATE TABLE {name} ({column} {sql_type} REFERENCES {parent} ON DELETE CASCADE, n int)
+            {NO_AUTOVACUUM};
         CREATE INDEX ON {name} ({column});
         INSERT INTO {name} SELECT id, n FROM {parent}"""
     )

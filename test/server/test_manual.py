@@ -5,6 +5,7 @@ import re
 import pytest
 from formats import IDENTITY
 from manual import ROOT, blocks
+from recipes import claims
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 
@@ -27,7 +28,35 @@ def test_labelled_examples_are_run_elsewhere():
     assert [label for label in labels if f'"{label}"' not in tests] == []
 
 
-@pytest.mark.parametrize("page", PAGES)
+def links(page):
+    """The file and the anchor of each link within the project."""
+    path = ROOT / page
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text())
+    return [((path.parent / name).resolve() if name else path, anchor) for name, anchor in found]
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
 def test_links(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", (ROOT / page).read_text())
-    assert [name for name in targets if not ((ROOT / page).parent / name).exists()] == []
+    assert [path for path, _ in links(page) if not path.exists()] == []
+    assert [anchor for path, anchor in links(page) if anchor and anchor not in anchors(path)] == []
+
+
+def test_migrating_leads_to_each_of_its_pages():
+    assert set(ROOT.glob("docs/migrating-*.md")) <= {path for path, _ in links("docs/migrating.md")}
+
+
+def test_recipes_for_several_tables_lock_them_first():
+    """Otherwise one could wait for a table while it holds another, and deadlock."""
+    opening = "-- Locks: ACCESS EXCLUSIVE on [a-z]+, "
+    recipes = [text for page in PAGES for _, text in blocks(page) if re.match(opening, text)]
+    assert recipes
+    for text in recipes:
+        before = text.partition("ALTER TABLE")[0]
+        (locked,) = re.findall(r"(?:lock_timeout = '100ms';\nLOCK |lock_tables\()(.*);", before)
+        assert set(re.findall(r"\w+", locked)) == set(claims(text)[0])

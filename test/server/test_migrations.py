@@ -1,19 +1,18 @@
-"""The recipes of docs/migrating.md keep the data, and lock and rewrite what they say."""
+"""The recipes that work in place keep the data, and lock and rewrite what they say."""
 
 import re
-from functools import partial
 
 import pytest
 from psycopg import errors
 from recipes import (
     assert_default_has_time,
     assert_foreign_key_holds,
-    beside_a_writer,
     contents,
     follow,
     insert,
     make_child,
     make_table,
+    reading_nothing,
     recipe,
     type_of,
 )
@@ -39,6 +38,35 @@ def test_uuid_to_ulid(db, uuid_users):
     assert_foreign_key_holds(db, "orders", "user_id", "users")
 
 
+def test_uuid_to_ulid_reads_the_tables_under_its_lock(db, uuid_users):
+    """Which also shows that the online recipes are held to something."""
+    with pytest.raises(AssertionError, match="read under the lock"):
+        follow(db, "uuid-to-ulid", reading_nothing)
+
+
+def test_uuid_to_ulid_keeps_other_indexes_in_use(db, uuid_users):
+    db.rows(
+        """CREATE EXTENSION btree_gist; CREATE EXTENSION btree_gin;
+        DROP INDEX orders_user_id_idx;
+        ALTER TABLE orders ADD CONSTRAINT by_gist EXCLUDE USING gist (user_id WITH =, n WITH =);
+        CREATE INDEX by_gin ON orders USING gin (user_id);
+        CREATE INDEX by_bloom ON orders USING brin (user_id uuid_bloom_ops)"""
+    )
+    follow(db, "uuid-to-ulid")
+
+    classes = """SELECT opcintype::regtype::text FROM pg_index JOIN pg_opclass ON oid = indclass[0]
+        WHERE indrelid = 'orders'::regclass ORDER BY indexrelid::regclass::text"""
+    assert db.column(classes) == ["uuid", "ulid", "ulid"]
+    with pytest.raises(errors.ExclusionViolation):
+        db.rows("INSERT INTO orders TABLE orders")
+
+    db.rows("SET enable_seqscan = off")
+    lookup = f"SELECT n FROM orders WHERE user_id = '{insert(db, 'users')}'"
+    for drop in "ALTER TABLE orders DROP CONSTRAINT by_gist", "DROP INDEX by_gin":
+        db.rows(drop)
+        assert "Index Cond" in db.plan(lookup)
+
+
 @pytest.mark.parametrize("table", ["users", "orders"])
 def test_uuid_to_ulid_one_table_at_a_time(db, uuid_users, table):
     db.rows(re.search(f"ALTER TABLE {table} .*", recipe("uuid-to-ulid"))[0])
@@ -52,7 +80,7 @@ def test_uuid_to_ulid_one_table_at_a_time(db, uuid_users, table):
 
 def test_keeping_a_uuid_column(db, uuid_users):
     before = contents(db, users="id")
-    follow(db, "keep-uuid")
+    follow(db, "keep-uuid", reading_nothing)
     assert contents(db, users="id") == before
     assert type_of(db, "users") == "uuid"
 
@@ -104,7 +132,8 @@ def test_bad_rows_are_found_and_stop_the_conversion(db, string_tables):
         ("tickets", "", "not a ULID"),
         ("tickets", "01ARZ3NDEKTSV4RRFFQ69G5FAU", "not a ULID"),
         ("tickets", "80000000000000000000000000", "not a ULID"),
-        ("tickets", twin, "differs only in case"),
+        ("tickets", twin, "spelled twice"),
+        ("tickets", db.value("SELECT %s::ulid::uuid::text", twin), "spelled twice"),
         ("payments", "short", "not a KSUID"),
         ("payments", "aWgEPTl1tmebfsQzFP4bxwgy80W", "not a KSUID"),
         ("files", "fifteen bytes..", "not 16 bytes"),
@@ -121,7 +150,7 @@ def test_bigint_to_snowflake(db):
     make_table(db, "invoices", "bigserial")
     make_table(db, "shipments", "bigint GENERATED ALWAYS AS IDENTITY")
     before = contents(db, invoices="id", shipments="id")
-    follow(db, "bigint-to-snowflake")
+    follow(db, "bigint-to-snowflake", reading_nothing)
 
     assert contents(db, invoices="id", shipments="id") == before
     for table in before:
@@ -139,47 +168,20 @@ def test_integer_to_snowflake(db):
     assert_foreign_key_holds(db, "logins", "account_id", "accounts")
 
 
-@pytest.fixture
-def posts(db):
-    """More than two batches, with several rows in each millisecond."""
+def test_backfill_snowflake(db):
     db.rows(
-        """CREATE TABLE posts (id serial PRIMARY KEY, n int, created_at timestamptz DEFAULT now());
+        """CREATE TABLE posts (id serial, n int, created_at timestamptz, snowflake_id bigint);
         INSERT INTO posts (n, created_at)
-        SELECT n, timestamptz '2024-01-01' + n * interval '300 us' FROM generate_series(1, 2500) n
+        SELECT n, timestamptz '2024-01-01' - n / 2 * interval '300 us' FROM generate_series(1, 99) n
         """
     )
-    return contents(db, posts="id, created_at, date_trunc('milliseconds', created_at)")
-
-
-def test_backfill(server, dbname, db, posts):
-    follow(db, "backfill-column")
-    assert_default_has_time(db, "posts", "ulid_timestamp(public_id)")
-    db.rows("DELETE FROM posts WHERE n IS NULL")
-
-    with server.connect(dbname) as writer:
-        follow(db, "backfill-index", partial(beside_a_writer, writer, "posts"))
-    for _ in range(3):
-        assert db.value("SELECT bool_or(public_id IS NULL) FROM posts")
-        follow(db, "backfill-batch")
-    follow(db, "backfill-check")
-    follow(db, "backfill-validate")
-
-    messages = []
-    db.connection.add_notice_handler(lambda notice: messages.append(notice.message_primary))
-    db.rows("SET client_min_messages = debug1")
-    follow(db, "backfill-finish")
-    assert any("sufficient to prove" in message for message in messages), "SET NOT NULL scanned"
-
-    assert contents(db, posts="id, created_at, ulid_timestamp(public_id)") == posts
-    with pytest.raises(errors.NotNullViolation):
-        db.rows("INSERT INTO posts (public_id) VALUES (NULL)")
-
-
-def test_backfill_snowflake(db, posts):
-    db.rows("ALTER TABLE posts ADD snowflake_id bigint UNIQUE")
+    before = contents(
+        db, posts="date_trunc('milliseconds', created_at), rank() OVER (ORDER BY created_at, id)"
+    )
     follow(db, "backfill-snowflake")
 
-    assert contents(db, posts="id, created_at, snowflake_timestamp(snowflake_id)") == posts
+    after = "snowflake_timestamp(snowflake_id), rank() OVER (ORDER BY snowflake_id)"
+    assert contents(db, posts=after) == before
 
 
 def test_leaving(db):
