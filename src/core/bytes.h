@@ -96,9 +96,12 @@ static inline double
 bytes_distance(const uint8_t *a, const uint8_t *b, int width)
 {
 	double distance = 0;
+	int i = 0;
 
-	for (int i = 0; i < width; i += 4)
+	for (; i + 4 <= width; i += 4)
 		distance = distance * 0x1p32 + (double) ((int64_t) load_be32(b + i) - load_be32(a + i));
+	for (; i < width; i++)
+		distance = distance * 256 + (b[i] - a[i]);
 	return distance;
 }
 
