@@ -8,7 +8,7 @@ PG_CONFIG ?= pg_config
 EXTENSION = ksid
 MODULE_big = ksid
 OBJS = $(patsubst $(top)%.c,%.o,$(sort $(wildcard $(top)src/*.c $(top)src/*/*.c)))
-DATA = $(patsubst $(top)%,%,$(wildcard $(top)sql/ksid--*.sql))
+DATA = $(patsubst $(top)%,%,$(wildcard $(top)sql/ksid--*.sql)) sql/ksid-portable.sql
 PG_CPPFLAGS = -I$(top)src -DKSID_VERSION='"$(EXTVERSION)"'
 
 REGRESS = $(sort $(basename $(notdir $(wildcard $(top)expected/*.out))))

@@ -16,6 +16,7 @@ import indexes
 import latency
 import locality
 import planner
+import portable
 import storage
 from harness import Bench, Table, start_server
 
@@ -29,6 +30,7 @@ SECTIONS = {
     "latency": latency.single_rows,
     "predicates": planner.predicates,
     "planning": planner.overhead,
+    "portable": portable.functions,
 }
 
 

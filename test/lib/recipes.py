@@ -32,7 +32,7 @@ Runner = Callable[[Session, str], tuple[list[Row], list[Row]]]
 
 
 def recipe(label: str) -> str:
-    pages = [f"docs/{page.name}" for page in ROOT.glob("docs/migrating*.md")]
+    pages = [f"docs/{page.name}" for page in ROOT.glob("docs/*.md")]
     (text,) = [text for page in pages for found, text in blocks(page) if found == label]
     return text
 

@@ -80,6 +80,9 @@ print("".join(text for label, text in blocks("README.md") if not label))')
 	start_server
 	psql -X -v ON_ERROR_STOP=1 <<<"$example"
 	[ "$(psql -XAtc "SELECT extversion FROM pg_extension WHERE extname = 'ksid'")" = "$version" ]
+	createdb portable
+	psql -X -v ON_ERROR_STOP=1 -f "$(pg_config --sharedir)/extension/ksid-portable.sql" \
+		-c 'SELECT uuidv7_generate()' portable
 	pg_ctl --silent stop
 }
 
