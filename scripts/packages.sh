@@ -25,6 +25,7 @@ packages_of() {
 	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest ;;
 	bench) echo python3-psycopg python3-matplotlib valgrind ;;
 	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
+	cross) echo qemu-user gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,s390x-linux-gnu} libc6-dev-{arm64,armhf,s390x}-cross ;;
 	postgres-build) echo dpkg-dev bzip2 bison flex perl pkg-config zlib1g-dev ;;
 	*) echo "$1" ;;
 	esac

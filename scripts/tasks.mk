@@ -4,7 +4,7 @@
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
 TASKS = demo test test-assert test-differential test-matrix test-memory test-clients test-packages fuzz soak bench \
-	test-migrations lint format generated dist deb
+	test-cross test-migrations lint format generated dist deb
 .PHONY: $(TASKS)
 
 export PG_CONFIG PG
@@ -29,6 +29,10 @@ test-differential:
 
 test-matrix:
 	@test/matrix.sh $(VERSIONS)
+
+# The core's unit tests on ARM64, 32-bit ARM and big-endian s390x, under qemu-user.
+test-cross:
+	@test/unit/run.sh --cross
 
 # The core under sanitizers, and the SQL suites against a sanitized library.
 test-memory:

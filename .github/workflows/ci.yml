@@ -45,6 +45,43 @@ jobs:
         if: failure()
         run: find . -name regression.diffs -exec cat {} +
 
+  macos:
+    name: PostgreSQL 18 on macOS
+    runs-on: macos-15
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install PostgreSQL from Homebrew
+        run: |
+          brew install postgresql@18
+          echo "$(brew --prefix postgresql@18)/bin" >>"$GITHUB_PATH"
+      - name: Run the unit tests
+        run: test/unit/run.sh
+      # The other suites need libfaketime's Linux interface.
+      - name: Build, install and check, as a user would
+        run: |
+          make -j "$(getconf _NPROCESSORS_ONLN)"
+          make install
+          initdb --no-locale --encoding=UTF8 "$RUNNER_TEMP/data"
+          pg_ctl --wait -D "$RUNNER_TEMP/data" -l "$RUNNER_TEMP/server.log" start
+          make installcheck
+      - name: Show the differences
+        if: failure()
+        run: cat regression.diffs
+
+  docker:
+    name: Docker image
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: docker build -t ksid .
+      - name: Make an ID in it
+        run: |
+          docker run -d --name ksid -e POSTGRES_HOST_AUTH_METHOD=trust ksid
+          until docker exec ksid pg_isready -h localhost; do sleep 1; done
+          docker exec ksid psql -U postgres -c 'CREATE EXTENSION ksid; SELECT ulid_generate()'
+
   task:
     name: make ${{ matrix.task }}
     runs-on: ubuntu-24.04
@@ -59,6 +96,7 @@ jobs:
           - lint
           - test-assert
           - test-differential PG=18 DIFFERENTIAL='--count 100000'
+          - test-cross
           - test-memory
           - test-migrations
           - test-clients
