@@ -110,6 +110,7 @@ additions() {
 		expand id-text "TYPE=$type"
 	done
 	expand ulid-spelling
+	expand drop-partitions
 }
 
 case "$*" in

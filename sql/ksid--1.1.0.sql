@@ -1820,3 +1820,13 @@ COMMENT ON FUNCTION ulid_decode(text) IS 'The inverse of ulid_encode(). It reads
 CREATE FUNCTION uuidv7_from_ulid(ulid) RETURNS uuid
 	AS 'MODULE_PATHNAME', 'ksid_uuidv7_from_ulid' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION uuidv7_from_ulid(ulid) IS 'A valid UUIDv7 with the same time. It overwrites six bits, so it has no inverse, and may change the order within a millisecond.';
+
+CREATE FUNCTION ksid_drop_partitions(
+	parent regclass,
+	older_than timestamptz,
+	format text DEFAULT NULL,
+	layout snowflake_layout DEFAULT 'twitter',
+	detach boolean DEFAULT false
+) RETURNS SETOF text
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 30;
+COMMENT ON FUNCTION ksid_drop_partitions(regclass, timestamptz, text, snowflake_layout, boolean) IS 'Drops, or only detaches, the time partitions that end at or before that time, and returns their names. Keeps a default partition and one that starts at MINVALUE.';

@@ -5,11 +5,15 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_type.h"
+#include "executor/spi.h"
 #include "funcapi.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
 #include "partitioning/partdesc.h"
 #include "storage/lmgr.h"
+#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/partcache.h"
@@ -149,14 +153,14 @@ read_partition(const IdFormat *format, Oid relid, Partition *partition)
 }
 
 /*
- * Read the table named by a call whose first argument is the parent and whose
- * last two are the format and the layout.  The lock is kept.
+ * Read the table named by a call whose first argument is the parent, and whose
+ * layout follows its format.  The lock is kept.
  */
-void
-read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, LOCKMODE lockmode)
+static void
+read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg,
+					   LOCKMODE lockmode)
 {
-	int format_arg = PG_NARGS() - 2;
-	int layout_arg = PG_NARGS() - 1;
+	int layout_arg = format_arg + 1;
 	Relation relation;
 	const IdKind *kind;
 	PartitionDesc partitions;
@@ -198,13 +202,57 @@ read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, LOCKMOD
 	relation_close(relation, NoLock);
 }
 
-static Datum
+/* The same for a caller that may change the table.  The lock makes such calls take turns, but blocks no query. */
+void
+read_table_for_upkeep(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg)
+{
+	const char *name;
+
+	/* Check the owner before locking, so that a stranger cannot hold up the table's vacuum. */
+	check_not_null(fcinfo, 0, "parent");
+	name = get_rel_name(PG_GETARG_OID(0));
+	if (name != NULL && !relation_ownercheck(PG_GETARG_OID(0), GetUserId()))
+		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, name);
+
+	read_partitioned_table(table, fcinfo, format_arg, ShareUpdateExclusiveLock);
+}
+
+int
+compare_bounds(const IdFormat *format, const PartitionBound *a, const PartitionBound *b)
+{
+	if (a->kind != b->kind)
+		return (int) a->kind - (int) b->kind;
+	if (format_is_integer(format) && (a->id[0] ^ b->id[0]) & 0x80)
+		return b->id[0] - a->id[0];
+	return memcmp(a->id, b->id, format->width);
+}
+
+TimestampTz
 bound_time(const IdFormat *format, const PartitionBound *bound, bool round_up)
 {
 	if (bound->kind != PARTITION_RANGE_DATUM_VALUE)
-		PG_RETURN_TIMESTAMPTZ(bound->kind == PARTITION_RANGE_DATUM_MINVALUE ? DT_NOBEGIN
-																			: DT_NOEND);
-	PG_RETURN_TIMESTAMPTZ(format_cut_time(format, bound->id, round_up));
+		return bound->kind == PARTITION_RANGE_DATUM_MINVALUE ? DT_NOBEGIN : DT_NOEND;
+	return format_cut_time(format, bound->id, round_up);
+}
+
+/* The relation's name with its schema, quoted for use in a command. */
+char *
+qualified_name(Oid relid)
+{
+	const char *name = get_rel_name(relid);
+
+	if (name == NULL)
+		elog(ERROR, "cache lookup failed for relation %u", relid);
+	return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relid)), name);
+}
+
+void
+run_ddl(const char *command)
+{
+	SPI_connect();
+	if (SPI_execute(command, false, 0) != SPI_OK_UTILITY)
+		elog(ERROR, "could not execute: %s", command);
+	SPI_finish();
 }
 
 /* Times are rounded outwards, so that retention never drops a newer row. */
@@ -216,7 +264,7 @@ ksid_partitions(PG_FUNCTION_ARGS)
 	PartitionedTable table;
 
 	InitMaterializedSRF(fcinfo, 0);
-	read_partitioned_table(&table, fcinfo, AccessShareLock);
+	read_partitioned_table(&table, fcinfo, 1, AccessShareLock);
 
 	/* Kept, this could deadlock two transactions that go on to create partitions. */
 	UnlockRelationOid(table.relid, AccessShareLock);
@@ -226,8 +274,8 @@ ksid_partitions(PG_FUNCTION_ARGS)
 		const Partition *partition = &table.partitions[i];
 		Datum values[] = {
 			ObjectIdGetDatum(partition->relid),
-			bound_time(&table.format, &partition->from, false),
-			bound_time(&table.format, &partition->to, true),
+			TimestampTzGetDatum(bound_time(&table.format, &partition->from, false)),
+			TimestampTzGetDatum(bound_time(&table.format, &partition->to, true)),
 		};
 		bool nulls[] = {false, partition->is_default, partition->is_default};
 

@@ -5,8 +5,8 @@
 #ifndef KSID_PARTITIONS_H
 #define KSID_PARTITIONS_H
 
+#include "datatype/timestamp.h"
 #include "nodes/parsenodes.h"
-#include "storage/lockdefs.h"
 
 #include "kinds/kind.h"
 
@@ -34,7 +34,10 @@ typedef struct PartitionedTable
 } PartitionedTable;
 
 extern void check_not_null(FunctionCallInfo fcinfo, int argno, const char *name);
-extern void read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo,
-								   LOCKMODE lockmode);
+extern void read_table_for_upkeep(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg);
+extern int compare_bounds(const IdFormat *format, const PartitionBound *a, const PartitionBound *b);
+extern TimestampTz bound_time(const IdFormat *format, const PartitionBound *bound, bool round_up);
+extern char *qualified_name(Oid relid);
+extern void run_ddl(const char *command);
 
 #endif /* KSID_PARTITIONS_H */

@@ -1,4 +1,4 @@
-"""ksid_create_partitions() and ksid_partitions()."""
+"""ksid_create_partitions(), ksid_partitions() and ksid_drop_partitions()."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -171,3 +171,127 @@ def test_runs_with_the_callers_rights(db):
     db.rows("ROLLBACK TO s; ALTER TABLE t OWNER TO keeper; SET ROLE keeper")
     create(db, f"'t', {WEEK}")
     assert db.value("SELECT tableowner FROM pg_tables WHERE tablename = 't_p20240101'") == "keeper"
+
+
+def drop(db, arguments):
+    return db.column(f"SELECT ksid_drop_partitions({arguments})")
+
+
+def names(db, arguments="'t'"):
+    return [name for name, _, _ in listing(db, arguments)]
+
+
+@pytest.mark.parametrize("name", SQL_TYPES)
+def test_drop_takes_what_has_ended(db, name):
+    partitioned(db, SQL_TYPES[name])
+    week = create(db, f"'t', {WEEK}, '{name}'")
+    assert drop(db, f"'t', '2024-01-02 23:59:59.999999', '{name}'") == week[:1]
+    assert drop(db, f"'t', '2024-01-04', '{name}'") == week[1:3]
+    assert drop(db, f"'t', '2024-01-04', '{name}'") == []
+    assert (
+        db.column("SELECT tablename FROM pg_tables WHERE tablename ~ '^t_' ORDER BY 1") == week[3:]
+    )
+
+
+def test_detach_keeps_the_rows(db):
+    db.rows('CREATE SCHEMA "My Schema"')
+    table = '"My Schema"."a""; b"'
+    partitioned(db, "bigint", table)
+    week = create(db, f"'{table}', {WEEK}, 'snowflake', 'discord'")
+    db.rows(f"INSERT INTO {table} VALUES (snowflake_min('2024-01-01', 'discord'))")
+    assert drop(db, f"'{table}', '2024-01-02', 'snowflake', 'discord', true") == week[:1]
+    assert [db.value(f"SELECT count(*) FROM {name}") for name in (table, week[0])] == [0, 1]
+
+
+@pytest.mark.parametrize("first", ["MINVALUE", "-5"])
+def test_drop_keeps_ids_with_no_time_and_newer_rows(db, first):
+    partitioned(db, "bigint")
+    db.rows(
+        f"""CREATE TABLE timeless PARTITION OF t FOR VALUES FROM ({first}) TO (1000);
+            CREATE TABLE odd PARTITION OF t FOR VALUES FROM (1000) TO (snowflake_max('2024-01-01'));
+            CREATE TABLE rest PARTITION OF t DEFAULT"""
+    )
+    assert drop(db, "'t', '2024-01-01', 'snowflake'") == []
+    assert drop(db, "'t', 'infinity', 'snowflake'") == ["odd"]
+    assert names(db, "'t', 'snowflake'") == ["timeless", "rest"]
+
+
+def test_drop_foreign_and_partitioned_partitions(db):
+    partitioned(db)
+    db.rows(
+        """CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;
+           CREATE FOREIGN TABLE far PARTITION OF t
+               FOR VALUES FROM (ulid_min('2022-01-01')) TO (ulid_min('2023-01-01')) SERVER nowhere;
+           CREATE TABLE split PARTITION OF t
+               FOR VALUES FROM (ulid_min('2023-01-01')) TO (ulid_min('2024-01-01'))
+               PARTITION BY LIST (n);
+           CREATE TABLE leaf PARTITION OF split DEFAULT"""
+    )
+    assert drop(db, "'t', '2024-01-01'") == ["far", "split"]
+    assert db.rows("SELECT FROM pg_class WHERE relname IN ('far', 'split', 'leaf')") == []
+
+
+@pytest.mark.parametrize(
+    "obstacle, sqlstate",
+    [
+        ("CREATE VIEW v AS TABLE t_p20240102", "2BP01"),
+        ("INSERT INTO child SELECT id FROM t", "23503"),
+    ],
+)
+def test_drop_never_cascades(db, obstacle, sqlstate):
+    partitioned(db, "ulid PRIMARY KEY")
+    week = create(db, f"'t', {WEEK}")
+    db.rows("CREATE TABLE child (id ulid REFERENCES t ON DELETE CASCADE)")
+    db.rows(f"INSERT INTO t VALUES (ulid_min('2024-01-02')); {obstacle}")
+    with pytest.raises(psycopg.Error) as refusal:
+        drop(db, "'t', '2024-01-03'")
+    assert refusal.value.sqlstate == sqlstate
+    assert names(db) == week
+
+    db.rows("DROP VIEW IF EXISTS v; DELETE FROM child")
+    assert drop(db, "'t', '2024-01-03'") == week[:2]
+
+
+@pytest.mark.parametrize(
+    "arguments, sqlstate",
+    [
+        ("NULL, now(), 'uuidv7'", "22004"),
+        ("'t', NULL, 'uuidv7'", "22004"),
+        ("'t', now(), 'uuidv7', detach => NULL", "22004"),
+        ("'t', now()", "22023"),
+        ("'t', now(), 'uuidv7', 'discord'", "22023"),
+        ("'t_p20240101', now()", "42809"),
+        ("0, now()", "42P01"),
+    ],
+)
+def test_drop_refusals(db, arguments, sqlstate):
+    partitioned(db, "uuid")
+    create(db, f"'t', {WEEK}, 'uuidv7'")
+    with pytest.raises(psycopg.Error) as refusal:
+        drop(db, arguments)
+    assert refusal.value.sqlstate == sqlstate
+
+
+def test_drop_runs_with_the_callers_rights(db):
+    partitioned(db)
+    create(db, f"'t', {WEEK}")
+    db.rows("BEGIN; CREATE ROLE keeper")
+    for table in "t", "t_p20240101":
+        db.rows("SAVEPOINT s; SET ROLE keeper")
+        with pytest.raises(psycopg.errors.InsufficientPrivilege, match=rf"table {table}\b"):
+            drop(db, "'t', '2024-01-02'")
+        db.rows(f"ROLLBACK TO s; ALTER TABLE {table} OWNER TO keeper")
+    db.rows("SET ROLE keeper")
+    assert drop(db, "'t', '2024-01-02'") == ["t_p20240101"]
+
+
+def test_concurrent_drops_take_turns(server, dbname, db):
+    partitioned(db)
+    create(db, f"'t', {WEEK}")
+    sql = "SELECT ksid_drop_partitions('t', '2024-01-07')"
+    with ThreadPoolExecutor(4) as pool:
+        dropped = pool.map(lambda _: len(server.sql(sql, dbname=dbname)), range(4))
+    assert sorted(dropped) == [0, 0, 0, 6]
+
+    db.rows(f"BEGIN; {sql}")
+    assert server.sql("SET lock_timeout = '10 s'; TABLE t", dbname=dbname) == []
