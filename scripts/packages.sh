@@ -27,6 +27,7 @@ packages_of() {
 	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
 	cross) echo qemu-user gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,s390x-linux-gnu} libc6-dev-{arm64,armhf,s390x}-cross ;;
 	postgres-build) echo dpkg-dev bzip2 bison flex perl pkg-config zlib1g-dev ;;
+	timescaledb-build) echo dpkg-dev cmake libssl-dev libkrb5-dev ;;
 	*) echo "$1" ;;
 	esac
 }

@@ -4,7 +4,7 @@
 #   PG=18             use that major version from conda-forge (needs micromamba)
 
 TASKS = demo test test-assert test-differential test-matrix test-memory test-clients test-packages fuzz soak bench \
-	test-cross test-migrations lint format generated dist deb
+	test-cross test-migrations test-engines lint format generated dist deb
 .PHONY: $(TASKS)
 
 export PG_CONFIG PG
@@ -41,6 +41,10 @@ test-memory:
 # CLIENTS="psycopg jdbc" chooses among the folders of examples/.
 test-clients:
 	@examples/run.sh $(CLIENTS)
+
+# With TimescaleDB, pg_partman and pg_cron.
+test-engines:
+	@test/engines.sh
 
 test-packages:
 	@test/packages.sh

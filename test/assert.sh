@@ -5,6 +5,7 @@
 # Remove that folder to get a newer minor version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/debian-suite.sh
 
 major=$1
 case $major in
@@ -21,25 +22,13 @@ chmod 755 "$work"
 umask 022
 unset MAKEFLAGS MAKELEVEL MFLAGS
 
-# Unpack the source in $work/source.  Apt gets a state of its own, so that the system's
-# package lists never learn of another release.
+# Unpack the source in $work/source.
 fetch_source() {
-	local mirror apt=$work/apt
-	# shellcheck disable=SC2016 # apt expands these
-	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Created-By: Packages' | grep -m 1 '/debian/$') || {
-		echo "This needs Debian: apt's configuration names none of its mirrors." >&2
-		return 1
-	}
-	mkdir -p "$apt"/{lists/partial,cache,parts}
-	echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >"$apt/sources.list"
-
-	local options=(-qq -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt/cache"
-		-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts")
-	apt-get "${options[@]}" update --error-on=any
-	(cd "$apt" && apt-get "${options[@]}" source --download-only "postgresql-$major")
+	use_debian_suite "$work/apt" deb-src "$suite"
+	suite_apt_get source --download-only "postgresql-$major"
 
 	# Debian's patches are left out: they move the server's folders to fixed places.
-	dpkg-source --skip-patches -x "$apt"/*.dsc "$work/source"
+	dpkg-source --skip-patches -x "$work"/apt/*.dsc "$work/source"
 }
 
 # The run path is relative, so that the server still works in the sandbox's copy.

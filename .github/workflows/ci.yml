@@ -100,6 +100,7 @@ jobs:
           - test-memory
           - test-migrations
           - test-clients
+          - test-engines
           - test-packages
           - test-matrix VERSIONS=18 # includes pg_upgrade from 14
           - fuzz FUZZ_SECONDS=30

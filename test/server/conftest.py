@@ -1,5 +1,7 @@
 import contextlib
 import itertools
+import os
+import shutil
 
 import pytest
 import released
@@ -53,3 +55,15 @@ def new_server():
             return cluster
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def needs_extension():
+    """Call it with a name to skip a test unless this PostgreSQL has that extension."""
+    share = released.folder(os.path.dirname(shutil.which("postgres")), "--sharedir")
+
+    def check(name):
+        if not (share / "extension" / f"{name}.control").exists():
+            pytest.skip(f"this server has no extension {name}; see docs/contributing.md")
+
+    return check
