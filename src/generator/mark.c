@@ -9,6 +9,10 @@
  * and fail in read-only transactions and parallel workers.
  *
  * The tag is kept in the sequence's log_cnt, which setval() zeroes.
+ *
+ * From version 19, a subscription to all sequences overwrites the value with the
+ * publisher's, in a worker that runs none of our code.  So we also keep a copy
+ * where that cannot reach: see read_copy().
  */
 #include "postgres.h"
 
@@ -85,13 +89,45 @@ is_unaltered(Relation relation)
 		   strcmp(RelationGetRelationName(relation), MARK_NAME) == 0;
 }
 
+static HeapTupleHeader
+sequence_tuple(Page page)
+{
+	return (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, FirstOffsetNumber));
+}
+
 static Form_pg_sequence_data
 sequence_data(Page page)
 {
-	HeapTupleHeader tuple =
-		(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, FirstOffsetNumber));
+	HeapTupleHeader tuple = sequence_tuple(page);
 
 	return (Form_pg_sequence_data) ((char *) tuple + tuple->t_hoff);
+}
+
+/*
+ * The last mark that we wrote ourselves, or 0.
+ *
+ * The copy must be within the tuple, because replaying a setval() rebuilds the page
+ * from the tuple alone.  It must also leave the tuple where it is, as a scan may be
+ * reading it without a lock.  So it is in two fields of the header that start at
+ * zero and mean nothing in a frozen tuple that is never updated: the command ID,
+ * and the block of the next version.
+ */
+static int64
+read_copy(Page page)
+{
+	HeapTupleHeader tuple = sequence_tuple(page);
+
+	return (int64) ((uint64) ItemPointerGetBlockNumber(&tuple->t_ctid) << 32 |
+					HeapTupleHeaderGetRawCommandId(tuple));
+}
+
+static void
+write_copy(Page page, int64 unix_ms)
+{
+	HeapTupleHeader tuple = sequence_tuple(page);
+
+	ItemPointerSetBlockNumber(&tuple->t_ctid, (BlockNumber) (unix_ms >> 32));
+	HeapTupleHeaderSetCmin(tuple, (CommandId) unix_ms);
 }
 
 /*
@@ -121,6 +157,10 @@ mark_open(Mark *mark, Oid function, bool for_update)
 	data = sequence_data(BufferGetPage(mark->buffer));
 	mark->unix_ms = Max(data->last_value, 0);
 	mark->tag = data->log_cnt;
+
+	/* Our tags are negative.  Without one the server wrote last, and may have lowered it. */
+	if (mark->tag >= 0)
+		mark->unix_ms = Max(mark->unix_ms, read_copy(BufferGetPage(mark->buffer)));
 }
 
 void
@@ -131,14 +171,15 @@ mark_write(Mark *mark, int64 unix_ms, int64 tag)
 	 * the page, so a difference could be replayed onto the wrong bytes.
 	 */
 	GenericXLogState *record = GenericXLogStart(mark->relation);
-	Form_pg_sequence_data data =
-		sequence_data(GenericXLogRegisterBuffer(record, mark->buffer, GENERIC_XLOG_FULL_IMAGE));
+	Page page = GenericXLogRegisterBuffer(record, mark->buffer, GENERIC_XLOG_FULL_IMAGE);
+	Form_pg_sequence_data data = sequence_data(page);
 
 	Assert(mark->for_update);
 
 	data->last_value = mark->unix_ms = unix_ms;
 	data->log_cnt = mark->tag = tag;
 	data->is_called = true;
+	write_copy(page, unix_ms);
 	GenericXLogFinish(record);
 }
 
