@@ -111,6 +111,13 @@ additions() {
 	done
 	expand ulid-spelling
 	expand drop-partitions
+
+	expand horizon-holders
+	for pair in ulid:ulid ksuid:ksuid flake:flake uuidv{6,7,8}:uuid; do
+		expand horizon "F=${pair%:*}" "TYPE=${pair#*:}" OPTION= OPTION_TYPE=
+	done
+	expand horizon F=snowflake TYPE=bigint "OPTION=$layout" OPTION_TYPE=snowflake_layout
+	expand horizon F=simpleflake TYPE=bigint "OPTION=$epoch" OPTION_TYPE=timestamptz
 }
 
 case "$*" in

@@ -81,8 +81,12 @@ extern void _PG_init(void); /* NOLINT: the server chose the name */
 
 #if PG_VERSION_NUM < 170000
 #define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost, NULL)
+#define proc_lxid(proc) ((proc)->lxid)
+#define proc_is_recovered(prepared) ((prepared)->backendId == InvalidBackendId)
 #else
 #define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost)
+#define proc_lxid(proc) ((proc)->vxid.lxid)
+#define proc_is_recovered(prepared) ((prepared)->vxid.procNumber == INVALID_PROC_NUMBER)
 #define HAVE_NAMED_DSM_SEGMENTS
 #endif
 

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "generator/registry.h"
 #include "generator/shared.h"
 #include "kinds/kind.h"
 #include "ksid.h"
@@ -21,5 +22,6 @@ _PG_init(void)
 	check_id_kinds();
 	define_settings();
 	install_shared_state_hook();
+	install_registry_hook();
 	install_rewrite_hook();
 }

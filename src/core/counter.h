@@ -13,6 +13,22 @@
 #include "core/bytes.h"
 #include "core/idtime.h"
 
+/* Each format has one.  Those with an ordered counter come first. */
+typedef enum Generator
+{
+	GENERATOR_ULID,
+	GENERATOR_KSUID,
+	GENERATOR_UUIDV6,
+	GENERATOR_UUIDV7,
+	GENERATOR_UUIDV8,
+	GENERATOR_SIMPLEFLAKE,
+	GENERATOR_SNOWFLAKE,
+	GENERATOR_FLAKE
+} Generator;
+
+#define ORDERED_GENERATORS GENERATOR_SNOWFLAKE
+#define GENERATORS (GENERATOR_FLAKE + 1)
+
 /* A place in the order of IDs: a tick, by its start, and a count within it. */
 typedef struct Position
 {

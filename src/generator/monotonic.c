@@ -33,6 +33,13 @@ monotonic_next(void)
 
 		fresh.unix_ms = id_time_to_unix_ms(GetCurrentTimestamp());
 
+		/*
+		 * This ID can be anywhere in its millisecond, even below an earlier ID of
+		 * ulid_generate().  So a floor within the same millisecond is not enough.
+		 */
+		if (unlikely(!hold_covers(GENERATOR_ULID, ID_TIME_FROM_UNIX_MS(fresh.unix_ms) - 1)))
+			hold_lower(GENERATOR_ULID, (Position){ID_TIME_FROM_UNIX_MS(fresh.unix_ms - 1), 0});
+
 		SpinLockAcquire(&shared->monotonic_lock);
 		last_ms = shared->monotonic.unix_ms;
 		stepped_back = last_ms - fresh.unix_ms > setting_max_clock_drift;

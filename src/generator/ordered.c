@@ -47,7 +47,7 @@ Position
 ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 {
 	const OrderedShape *shape = &generator->shape;
-	OrderedCounter *counter = &shared_state()->ordered[generator->slot];
+	OrderedCounter *counter = &shared_state()->ordered[generator->id];
 	int64 max_lead_us = (int64) setting_max_clock_drift * US_PER_MS;
 	bool claimed = true;
 
@@ -88,4 +88,20 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 		 */
 		claimed = false;
 	}
+}
+
+/*
+ * The caller claimed "floor" without a hold, so a reader may already have passed
+ * it.  It cannot be an ID, but it is below every later claim, as a floor must be.
+ */
+Position
+ordered_hold_and_claim(const OrderedGenerator *generator, Position floor, uint64 step)
+{
+	/* This repeats only if the counter follows the clock back meanwhile. */
+	do
+	{
+		hold_lower(generator->id, floor);
+		floor = ordered_claim(generator, step);
+	} while (!hold_covers(generator->id, floor.time));
+	return floor;
 }

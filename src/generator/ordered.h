@@ -7,16 +7,19 @@
 
 #include "utils/timestamp.h"
 
+#include "generator/hold.h"
 #include "generator/shared.h"
 
 typedef struct OrderedGenerator
 {
 	const char *name;
-	OrderedSlot slot;
+	Generator id;
 	OrderedShape shape;
 } OrderedGenerator;
 
 extern Position ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step);
+extern Position ordered_hold_and_claim(const OrderedGenerator *generator, Position floor,
+									   uint64 step);
 extern void log_clock_step(const char *name, int64 lead_us);
 
 /* On x86-64 the builtin fetches the line only for reading, unless -march says more. */
@@ -40,9 +43,9 @@ prefetch_for_write(const void *address)
  * can fold the shape's constants.
  */
 static inline Position
-ordered_next(const OrderedGenerator *generator, uint64 step)
+ordered_claim(const OrderedGenerator *generator, uint64 step)
 {
-	OrderedCounter *counter = &shared_state()->ordered[generator->slot];
+	OrderedCounter *counter = &shared_state()->ordered[generator->id];
 	TimestampTz now;
 	uint64 state;
 	Position position;
@@ -54,6 +57,17 @@ ordered_next(const OrderedGenerator *generator, uint64 step)
 	if (likely(ordered_is_current(&generator->shape, state, now, &position)))
 		return position;
 	return ordered_settle(generator, state, step);
+}
+
+/* Claim a position for an ID that this transaction may commit. */
+static inline Position
+ordered_next(const OrderedGenerator *generator, uint64 step)
+{
+	Position position = ordered_claim(generator, step);
+
+	if (likely(hold_covers(generator->id, position.time)))
+		return position;
+	return ordered_hold_and_claim(generator, position, step);
 }
 
 #endif /* KSID_ORDERED_H */

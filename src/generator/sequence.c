@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
+#include "generator/hold.h"
 #include "generator/sequence.h"
 #include "settings.h"
 #include "types/time_error.h"
@@ -54,14 +55,14 @@ check_lead(SequenceShape shape, uint64 state, int64 now_ms)
 
 /*
  * Write the time and the sequence "field" of a new ID.  Other fields in its head
- * become zero.  "function" is the SQL function on whose behalf this runs.
+ * become zero.
  */
 void
-sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid function, uint8 *id)
+sequence_next(const SequenceGenerator *generator, const IdFormat *format, const IdField *field,
+			  uint8 *id)
 {
-	int number = sequence_shape_number(format->tick_us / US_PER_MS, field->bits);
-	SequenceShape shape = sequence_shape(number);
-	SequenceCounter *counter = &shared_state()->sequences[number];
+	SequenceShape shape = sequence_shape(generator->shape_number);
+	SequenceCounter *counter = &shared_state()->sequences[generator->shape_number];
 	uint64 state = pg_atomic_read_u64(&counter->state);
 	int renewals = 0;
 
@@ -71,6 +72,7 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 		int64 tick_start_ms;
 		uint64 value = state;
 		uint64 stamp;
+		IdTime floor;
 		SequenceVerdict verdict = SEQUENCE_ISSUE;
 
 		/*
@@ -103,12 +105,20 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 		 * once, or we would never finish if every renewal outlasts its lease.  If the
 		 * renewal has raised the counter, the exchange below fails.
 		 */
-		if (unlikely(!lease_covers(lease, function, tick_start_ms)))
+		if (unlikely(!lease_covers(generator->lease, generator->function, tick_start_ms)))
 		{
-			lease_renew(lease, function, tick_start_ms);
+			lease_renew(generator->lease, generator->function, tick_start_ms);
 			if (renewals++ == 0)
 				continue;
 		}
+
+		/*
+		 * Any time within the tick will do as a floor.  The latest delays the readers
+		 * of layouts with shorter ticks the least.
+		 */
+		floor = ID_TIME_FROM_UNIX_MS(Max(now_ms, tick_start_ms));
+		if (unlikely(!hold_covers(generator->id, floor)))
+			hold_lower(generator->id, (Position){floor, 0});
 
 		if (pg_atomic_compare_exchange_u64(&counter->state, &state, value + 1))
 		{
@@ -116,5 +126,49 @@ sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid fu
 			field_set(field, id, value & LOW_BITS(shape.bits));
 			return;
 		}
+	}
+}
+
+/*
+ * Return the start of a tick before which no ID will be claimed from now on,
+ * whatever the clock does, and even after a crash.  This uses up no ID.
+ */
+IdTime
+sequence_ceiling(const SequenceGenerator *generator)
+{
+	SequenceShape shape = sequence_shape(generator->shape_number);
+	SequenceCounter *counter = &shared_state()->sequences[generator->shape_number];
+	uint64 state = pg_atomic_read_u64(&counter->state);
+
+	for (;;)
+	{
+		int64 now_ms;
+		int64 ceiling_ms;
+		uint64 value;
+
+		/* The reads are in the order of sequence_next(), for the same reasons. */
+		pg_read_barrier();
+		now_ms = clock_unix_ms();
+		if (sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value) ==
+			SEQUENCE_TOO_FAR_AHEAD)
+			check_lead(shape, state, now_ms);
+
+		/*
+		 * A tick that is ahead of the clock would stay open until the clock has passed
+		 * it, and hide its rows that long.  So spend the rest of it, provided that the
+		 * next ID will be allowed to carry.
+		 */
+		if (sequence_value_ms(shape, value) > now_ms &&
+			pg_atomic_read_u64(&counter->carried_at) != (uint64) (now_ms / shape.tick_ms))
+			value = (value + LOW_BITS(shape.bits)) & ~LOW_BITS(shape.bits);
+		ceiling_ms = sequence_value_ms(shape, value);
+
+		/* After a crash, IDs resume at the mark, so it must cover the tick before the ceiling. */
+		if (!lease_covers(generator->lease, generator->function, ceiling_ms - shape.tick_ms))
+			lease_renew(generator->lease, generator->function, ceiling_ms - shape.tick_ms);
+
+		/* Exchange even an equal value: that orders us with the writers, as a claim must. */
+		if (pg_atomic_compare_exchange_u64(&counter->state, &state, value))
+			return ID_TIME_FROM_UNIX_MS(ceiling_ms);
 	}
 }

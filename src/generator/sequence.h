@@ -8,7 +8,24 @@
 #include "core/format.h"
 #include "generator/lease.h"
 
-extern void sequence_next(const IdFormat *format, const IdField *field, Lease *lease, Oid function,
-						  uint8 *id);
+/* One call's use of a sequence counter. */
+typedef struct SequenceGenerator
+{
+	Generator id;
+	int shape_number;
+	Lease *lease;
+	Oid function; /* the SQL function on whose behalf this runs */
+} SequenceGenerator;
+
+extern void sequence_next(const SequenceGenerator *generator, const IdFormat *format,
+						  const IdField *field, uint8 *id);
+extern IdTime sequence_ceiling(const SequenceGenerator *generator);
+
+/* "field" is the format's sequence. */
+static inline int
+sequence_shape_of(const IdFormat *format, const IdField *field)
+{
+	return sequence_shape_number(format->tick_us / US_PER_MS, field->bits);
+}
 
 #endif /* KSID_SEQUENCE_H */

@@ -24,13 +24,23 @@
 
 SharedState *attached_state;
 
+static bool found;
+
+/* Had another process made the segment?  It may have been running an older library. */
+bool
+shared_state_was_found(void)
+{
+	Assert(attached_state != NULL);
+	return found;
+}
+
 /* This must not raise an error, which would leave the segment half made. */
 static void
 initialize(void *segment)
 {
 	SharedState *state = memset(segment, 0, sizeof(SharedState));
 
-	for (int i = 0; i < ORDERED_SLOTS; i++)
+	for (int i = 0; i < ORDERED_GENERATORS; i++)
 		pg_atomic_init_u64(&state->ordered[i].c.state, 0);
 	pg_atomic_init_u64(&state->tag, 0);
 	for (int i = 0; i < SEQUENCE_SHAPES; i++)
@@ -46,8 +56,6 @@ initialize(void *segment)
 void
 attach_shared_state(void)
 {
-	bool found;
-
 	attached_state = GetNamedDSMSegment(SEGMENT_NAME, sizeof(SharedState), initialize, &found);
 }
 
@@ -74,7 +82,6 @@ attach_shared_state(void)
 {
 	ErrorContextCallback callback = {.previous = error_context_stack, .callback = explain_shortage};
 	SharedState *state;
-	bool found;
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	error_context_stack = &callback;

@@ -10,17 +10,6 @@
 
 #include "core/counter.h"
 
-typedef enum OrderedSlot
-{
-	SLOT_ULID,
-	SLOT_KSUID,
-	SLOT_UUIDV6,
-	SLOT_UUIDV7,
-	SLOT_UUIDV8,
-	SLOT_SIMPLEFLAKE,
-	ORDERED_SLOTS
-} OrderedSlot;
-
 /* Padded, so that busy generators do not fight over a cache line. */
 typedef union OrderedCounter
 {
@@ -41,7 +30,7 @@ typedef struct SequenceCounter
 /* There is one of these for the whole server.  It is empty after every restart or crash. */
 typedef struct SharedState
 {
-	OrderedCounter ordered[ORDERED_SLOTS];
+	OrderedCounter ordered[ORDERED_GENERATORS];
 
 	pg_atomic_uint64 tag; /* see lease.c; 0 until first needed */
 	SequenceCounter sequences[SEQUENCE_SHAPES];
@@ -59,13 +48,13 @@ typedef struct SharedState
 #define PIN_LAYOUT(value, bytes) \
 	StaticAssertDecl((value) == (bytes), "SharedState must keep the layout of version 1.0.0")
 
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_ULID].c.state), 0);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_ULID].c.seeded), 8);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_KSUID]), 128);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV6]), 256);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV7]), 384);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_UUIDV8]), 512);
-PIN_LAYOUT(offsetof(SharedState, ordered[SLOT_SIMPLEFLAKE]), 640);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_ULID].c.state), 0);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_ULID].c.seeded), 8);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_KSUID]), 128);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_UUIDV6]), 256);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_UUIDV7]), 384);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_UUIDV8]), 512);
+PIN_LAYOUT(offsetof(SharedState, ordered[GENERATOR_SIMPLEFLAKE]), 640);
 PIN_LAYOUT(offsetof(SharedState, tag), 768);
 PIN_LAYOUT(offsetof(SharedState, sequences[0].state), 776);
 PIN_LAYOUT(offsetof(SharedState, sequences[0].carried_at), 784);
@@ -81,6 +70,7 @@ PIN_LAYOUT(sizeof(SharedState), 2024);
 extern SharedState *attached_state;
 
 extern void attach_shared_state(void);
+extern bool shared_state_was_found(void);
 extern void install_shared_state_hook(void);
 
 static inline SharedState *

@@ -7,6 +7,7 @@
 #include "kinds/parts.h"
 #include "generator/sequence.h"
 #include "generator/worker.h"
+#include "horizon/horizon.h"
 #include "settings.h"
 #include "types/io.h"
 
@@ -38,11 +39,23 @@ const IdKind flake_kind = {
 	.upper_bound = ksid_flake_upper_bound,
 };
 
+static inline SequenceGenerator
+generator_for(FunctionCallInfo fcinfo, Lease *lease)
+{
+	return (SequenceGenerator){
+		.id = GENERATOR_FLAKE,
+		.shape_number = sequence_shape_of(&flake_format, SEQUENCE_FIELD),
+		.lease = lease,
+		.function = fcinfo->flinfo->fn_oid,
+	};
+}
+
 PG_FUNCTION_INFO_V1(ksid_flake_generate);
 Datum
 ksid_flake_generate(PG_FUNCTION_ARGS)
 {
 	static Lease lease;
+	SequenceGenerator generator = generator_for(fcinfo, &lease);
 	int64 worker = flake_worker_id();
 	uint8 *id = palloc(flake_format.width);
 
@@ -55,6 +68,16 @@ ksid_flake_generate(PG_FUNCTION_ARGS)
 				errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
 
 	store_be64(id + 8, (uint64) worker << field_shift(WORKER_FIELD));
-	sequence_next(&flake_format, SEQUENCE_FIELD, &lease, fcinfo->flinfo->fn_oid, id);
+	sequence_next(&generator, &flake_format, SEQUENCE_FIELD, id);
 	PG_RETURN_POINTER(id);
+}
+
+PG_FUNCTION_INFO_V1(ksid_flake_horizon);
+Datum
+ksid_flake_horizon(PG_FUNCTION_ARGS)
+{
+	static Lease lease;
+	SequenceGenerator generator = generator_for(fcinfo, &lease);
+
+	return id_from_horizon(&flake_format, sequence_horizon(&generator));
 }

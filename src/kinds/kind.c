@@ -85,6 +85,25 @@ call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer)
 	return format;
 }
 
+/* The smallest ID at a position, or the format's nearer end if it cannot hold the time. */
+Datum
+id_from_horizon(const IdFormat *format, Position horizon)
+{
+	uint8 id[ID_MAX_WIDTH];
+	uint64 stamp;
+
+	format_min(format, horizon.time, id);
+	if (format_stamp_at(format, horizon.time, &stamp))
+	{
+		/* In a format with subticks, those are the count. */
+		if (format->subticks > 1)
+			format_set_head(format, id, stamp + horizon.count, 0);
+		else
+			format_set_head(format, id, stamp, horizon.count);
+	}
+	return id_to_datum(format, id);
+}
+
 /* F_timestamp(id).  LEAKPROOF, so it must never raise. */
 Datum
 id_timestamp(FunctionCallInfo fcinfo, const IdKind *kind)

@@ -5,6 +5,7 @@
 #ifndef KSID_KIND_H
 #define KSID_KIND_H
 
+#include "core/counter.h"
 #include "core/idtext.h"
 #include "ksid.h"
 #include "types/time_error.h"
@@ -45,6 +46,8 @@ extern void check_id_kinds(void);
 extern PGFunction function_address(Oid function);
 extern const IdKind *kind_of_type(Oid type);
 extern const IdFormat *call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer);
+
+extern Datum id_from_horizon(const IdFormat *format, Position horizon);
 
 extern Datum id_timestamp(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_min(FunctionCallInfo fcinfo, const IdKind *kind);

@@ -9,6 +9,7 @@
 #include "kinds/parts.h"
 #include "kinds/random_id.h"
 #include "generator/ordered.h"
+#include "horizon/horizon.h"
 #include "types/io.h"
 
 #define KSUID_WIDTH 20
@@ -40,7 +41,7 @@ const IdKind ksuid_kind = {
 
 static const OrderedGenerator generator = {
 	.name = "ksuid",
-	.slot = SLOT_KSUID,
+	.id = GENERATOR_KSUID,
 	.shape = {.tick_us = US_PER_SECOND, .span = INT64CONST(1) << 32, .seed_mask = LOW_BITS(31)},
 };
 
@@ -57,6 +58,8 @@ ksid_ksuid_generate(PG_FUNCTION_ARGS)
 					position.count);
 	PG_RETURN_POINTER(id);
 }
+
+SQL_FUNCTION(ksid_ksuid_horizon, id_from_horizon(&ksuid_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_ksuid_generate_random,
 			 PointerGetDatum(random_id(&ksuid_format, KSUID_WIDTH, GetCurrentTimestamp())));

@@ -9,6 +9,7 @@
 #include "kinds/parts.h"
 #include "generator/entropy.h"
 #include "generator/ordered.h"
+#include "horizon/horizon.h"
 
 SQL_FUNCTION(ksid_simpleflake_timestamp, id_timestamp(fcinfo, &simpleflake_kind));
 SQL_FUNCTION(ksid_simpleflake_min, id_min(fcinfo, &simpleflake_kind));
@@ -43,7 +44,7 @@ const IdKind simpleflake_kind = {
  */
 static const OrderedGenerator generator = {
 	.name = "simpleflake",
-	.slot = SLOT_SIMPLEFLAKE,
+	.id = GENERATOR_SIMPLEFLAKE,
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 23, .seed_mask = LOW_BITS(22)},
 };
 
@@ -66,6 +67,16 @@ ksid_simpleflake_generate(PG_FUNCTION_ARGS)
 	entropy_fill(&step, sizeof(step));
 	position = ordered_next(&generator, step + 1);
 	return assemble(fcinfo, position.time, position.count);
+}
+
+PG_FUNCTION_INFO_V1(ksid_simpleflake_horizon);
+Datum
+ksid_simpleflake_horizon(PG_FUNCTION_ARGS)
+{
+	IdFormat configured;
+	const IdFormat *format = call_format(fcinfo, &simpleflake_kind, &configured);
+
+	return id_from_horizon(format, ordered_horizon(&generator));
 }
 
 SQL_FUNCTION(ksid_simpleflake_generate_at,

@@ -9,6 +9,7 @@
 #include "core/layout.h"
 #include "kinds/parts.h"
 #include "generator/sequence.h"
+#include "horizon/horizon.h"
 #include "settings.h"
 
 /* Twitter splits its node into a datacenter and a worker of this many bits. */
@@ -60,6 +61,17 @@ configured_node(const IdField *field)
 	return setting_node_id;
 }
 
+static inline SequenceGenerator
+generator_for(FunctionCallInfo fcinfo, const IdFormat *format, Lease *lease)
+{
+	return (SequenceGenerator){
+		.id = GENERATOR_SNOWFLAKE,
+		.shape_number = sequence_shape_of(format, &format->fields[SNOWFLAKE_SEQUENCE]),
+		.lease = lease,
+		.function = fcinfo->flinfo->fn_oid,
+	};
+}
+
 /* Not strict, since a null node means the setting. */
 PG_FUNCTION_INFO_V1(ksid_snowflake_generate);
 Datum
@@ -67,6 +79,7 @@ ksid_snowflake_generate(PG_FUNCTION_ARGS)
 {
 	static Lease lease;
 	IdFormat format;
+	SequenceGenerator generator;
 	const IdField *node_field = &format.fields[SNOWFLAKE_NODE];
 	uint8 node[sizeof(int64)] = {0};
 	uint8 id[sizeof(int64)];
@@ -77,8 +90,22 @@ ksid_snowflake_generate(PG_FUNCTION_ARGS)
 
 	field_set_or_error(&format, node_field, node,
 					   PG_ARGISNULL(1) ? configured_node(node_field) : PG_GETARG_INT32(1));
-	sequence_next(&format, &format.fields[SNOWFLAKE_SEQUENCE], &lease, fcinfo->flinfo->fn_oid, id);
+	generator = generator_for(fcinfo, &format, &lease);
+	sequence_next(&generator, &format, &format.fields[SNOWFLAKE_SEQUENCE], id);
 	PG_RETURN_INT64((int64) (load_be64(id) | load_be64(node)));
+}
+
+PG_FUNCTION_INFO_V1(ksid_snowflake_horizon);
+Datum
+ksid_snowflake_horizon(PG_FUNCTION_ARGS)
+{
+	static Lease lease;
+	IdFormat format;
+	SequenceGenerator generator;
+
+	configure(PG_GETARG_DATUM(0), &format);
+	generator = generator_for(fcinfo, &format, &lease);
+	return id_from_horizon(&format, sequence_horizon(&generator));
 }
 
 PG_FUNCTION_INFO_V1(ksid_snowflake_parts);

@@ -8,6 +8,7 @@
 #include "kinds/random_id.h"
 #include "generator/monotonic.h"
 #include "generator/ordered.h"
+#include "horizon/horizon.h"
 #include "types/io.h"
 
 #define ULID_WIDTH 16
@@ -43,7 +44,7 @@ const IdKind ulid_kind = {
 /* Starting in the lower half leaves at least 32,768 counts in each tick. */
 static const OrderedGenerator generator = {
 	.name = "ulid",
-	.slot = SLOT_ULID,
+	.id = GENERATOR_ULID,
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
 };
 
@@ -72,6 +73,8 @@ ksid_ulid_generate_monotonic(PG_FUNCTION_ARGS)
 					stamp_or_error(&ulid_format, ID_TIME_FROM_UNIX_MS(next.unix_ms)), next.high);
 	PG_RETURN_POINTER(id);
 }
+
+SQL_FUNCTION(ksid_ulid_horizon, id_from_horizon(&ulid_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_ulid_generate_random,
 			 PointerGetDatum(random_id(&ulid_format, ULID_WIDTH, GetCurrentTimestamp())));

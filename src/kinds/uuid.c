@@ -13,6 +13,7 @@
 #include "kinds/random_id.h"
 #include "kinds/uuid.h"
 #include "generator/ordered.h"
+#include "horizon/horizon.h"
 
 SQL_FUNCTION(ksid_uuidv7_timestamp, id_timestamp(fcinfo, &uuidv7_kind));
 SQL_FUNCTION(ksid_uuidv7_min, id_min(fcinfo, &uuidv7_kind));
@@ -55,13 +56,13 @@ const IdField uuidv8_tag_field = {"tag", FIELD_INT32, 70, 16};
 
 static const OrderedGenerator v7_generator = {
 	.name = "uuidv7",
-	.slot = SLOT_UUIDV7,
+	.id = GENERATOR_UUIDV7,
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
 };
 
 static const OrderedGenerator v8_generator = {
 	.name = "uuidv8",
-	.slot = SLOT_UUIDV8,
+	.id = GENERATOR_UUIDV8,
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
 };
 
@@ -114,6 +115,21 @@ SQL_FUNCTION(ksid_uuidv8_generate,
 SQL_FUNCTION(ksid_uuidv8_generate_at,
 			 with_tag(random_id(&uuidv8_format, UUID_LEN, PG_GETARG_TIMESTAMPTZ(0)),
 					  PG_GETARG_INT32(1)));
+
+static Datum
+horizon(const IdFormat *format, const OrderedGenerator *generator)
+{
+	Position position = ordered_horizon(generator);
+	Datum id = id_from_horizon(format, (Position){position.time,
+												  position.count >> counter_tail_field.bits});
+
+	field_set(&counter_tail_field, (uint8 *) DatumGetPointer(id),
+			  position.count & LOW_BITS(counter_tail_field.bits));
+	return id;
+}
+
+SQL_FUNCTION(ksid_uuidv7_horizon, horizon(&uuidv7_format, &v7_generator));
+SQL_FUNCTION(ksid_uuidv8_horizon, horizon(&uuidv8_format, &v8_generator));
 
 PG_FUNCTION_INFO_V1(ksid_uuidv8_tag);
 Datum

@@ -10,6 +10,7 @@
 #include "kinds/parts.h"
 #include "kinds/random_id.h"
 #include "generator/ordered.h"
+#include "horizon/horizon.h"
 
 /* A random node is marked as multicast, which no network card's is. */
 #define MULTICAST (UINT64CONST(1) << 40)
@@ -34,7 +35,7 @@ const IdKind uuidv6_kind = {
 /* The count is the time's last decimal digit, which the clock does not give. */
 static const OrderedGenerator generator = {
 	.name = "uuidv6",
-	.slot = SLOT_UUIDV6,
+	.id = GENERATOR_UUIDV6,
 	.shape = {.tick_us = 1, .span = 10, .seed_mask = 0},
 };
 
@@ -56,6 +57,8 @@ ksid_uuidv6_generate(PG_FUNCTION_ARGS)
 
 	return with_random_node(stamp_or_error(&uuidv6_format, position.time) + position.count);
 }
+
+SQL_FUNCTION(ksid_uuidv6_horizon, id_from_horizon(&uuidv6_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_uuidv6_generate_at,
 			 with_random_node(stamp_or_error(&uuidv6_format, PG_GETARG_TIMESTAMPTZ(0))));

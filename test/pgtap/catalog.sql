@@ -1,6 +1,6 @@
 -- What the catalog promises.  Released flags can hardly be changed again.
 \ir helpers.psql
-SELECT plan(18);
+SELECT plan(19);
 
 CREATE VIEW members AS
 	SELECT classid, objid FROM pg_depend JOIN pg_extension e ON refobjid = e.oid
@@ -49,11 +49,11 @@ $$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given 
 
 SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
-	WHERE proname ~ '_generate' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
+	WHERE proname ~ '_generate|_holders$' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
 		OR proname = 'ksid_enable_without_overlaps'
 $$, 'generators are volatile');
 
-SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' $$,
+SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,
 	ARRAY['ksid_inspect', 'ksid_partitions', 'ksid_instant', 'ksid_range_selectivity'],
 	'the rest are immutable, unless they read the clock, the catalog or the time zone');
 
@@ -61,9 +61,13 @@ SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND p
 	ARRAY['snowflake_generate', 'ksid_partitions', 'ksid_create_partitions'],
 	'functions are strict, unless NULL is a default');
 
-SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' $$,
+SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' AND proname !~ '_horizon$' $$,
 	ARRAY['ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions'],
 	'functions are parallel safe, apart from commands');
+
+SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proparallel = 'r' AND proname ~ '_horizon$' $$,
+	$$ SELECT f || '_horizon' FROM formats $$,
+	'every format has a horizon, which is stable and stays in the parallel leader');
 
 SELECT set_eq('SELECT oid FROM functions WHERE proleakproof', $$
 	SELECT oprcode::oid FROM operators

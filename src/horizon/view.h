@@ -1,0 +1,15 @@
+/*
+ * view.h
+ *		Which holds bind a snapshot.
+ */
+#ifndef KSID_VIEW_H
+#define KSID_VIEW_H
+
+#include "utils/snapshot.h"
+
+#include "generator/registry.h"
+
+extern Position lowest_floor(Snapshot snapshot, Generator generator);
+extern bool doubt_includes_prepared(const Doubt *doubt, const PGPROC *prepared, uint64 xid);
+
+#endif /* KSID_VIEW_H */

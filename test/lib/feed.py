@@ -1,0 +1,45 @@
+"""A table whose keys are generated, and a reader that follows it by ID."""
+
+from __future__ import annotations
+
+from typing import Optional
+
+from cluster import Row, Session
+from formats import SQL_TYPES
+
+
+def create_events(session: Session, name: str = "ulid", table: str = "events") -> None:
+    session.rows(
+        f"CREATE TABLE {table} (id {SQL_TYPES[name]} PRIMARY KEY DEFAULT {name}_generate(), n int)"
+    )
+
+
+def insert(session: Session, n: int) -> None:
+    """Returns in a later millisecond, as rows of one Snowflake tick wait for each other."""
+    session.rows(f"INSERT INTO events (n) VALUES ({n}); SELECT pg_sleep(0.001)")
+
+
+class Feed:
+    """Remembers the last ID it has read, and the "n" of all the rows."""
+
+    def __init__(self, name: str = "ulid", table: str = "events") -> None:
+        self.name = name
+        self.table = table
+        self.last: Optional[str] = None
+        self.delivered: list[int] = []
+
+    def query(self, horizon: str = "") -> str:
+        after = f"'{self.last}'" if self.last else f"{self.name}_min('-infinity')"
+        return (
+            f"SELECT id::text AS key, n FROM {self.table}"
+            f" WHERE id > {after} AND id < {horizon or self.name + '_horizon()'} ORDER BY id"
+        )
+
+    def accept(self, rows: list[Row]) -> list[int]:
+        new = [n for _, n in rows]
+        self.last = rows[-1][0] if rows else self.last
+        self.delivered += new
+        return new
+
+    def poll(self, session: Session) -> list[int]:
+        return self.accept(session.rows(self.query()))
