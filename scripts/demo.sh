@@ -3,7 +3,7 @@
 set -euo pipefail
 source scripts/server.sh
 
-start_server ksid.node_id=1 "ksid.flake_worker_id='02:00:00:00:00:01'"
+start_server max_prepared_transactions=1 ksid.node_id=1 "ksid.flake_worker_id='02:00:00:00:00:01'"
 psql -Xq -e -v ON_ERROR_STOP=1 -P pager=off -f scripts/demo/tour.sql
 PAGER='cat' scripts/demo/load.sh "${KSID_INPUT:-scripts/demo/ids.csv}"
 

@@ -6,6 +6,8 @@ IDs are recorded as the clients receive them, whether or not their transactions 
 
 Simpleflake is unique only until a restart or a step beyond ksid.max_clock_drift, so it
 is compared within each round, and not at all in the rounds that take such a step.
+
+Then readers follow tables by ID on another such server: see soak_readers.py.
 """
 
 from __future__ import annotations
@@ -22,9 +24,11 @@ import time
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
+import soak_readers
 from cluster import Cluster, wait_until
 from formats import IDENTITY
 from generators import DURABLE, GENERATORS, memory_after, sort_key
+from soak_readers import NEAR
 
 # Its 256 IDs in 10 ms run out all the time, so that clients wait and carry.
 SONYFLAKE = "snowflake_generate('sonyflake')"
@@ -32,8 +36,7 @@ SIMPLEFLAKE = "simpleflake_generate()"
 BATCH_SIZES = {**dict.fromkeys(GENERATORS, 500), SONYFLAKE: 50}
 CALLS = list(BATCH_SIZES)
 
-# Offsets from the true time, in seconds. Two near ones and a lease fit in the default drift.
-NEAR = 3.0
+# An offset from the true time, in seconds, that is beyond the drift.
 FAR_BEHIND = -3600.0
 
 # In rounds. They share no factor with each other or with the two kinds of kill.
@@ -294,7 +297,8 @@ def parse_options() -> argparse.Namespace:
         ("ids", 20_000_000, "least number of IDs to compare"),
         ("clients", 32, "pgbench clients"),
         ("memory-ids", 50_000_000, "IDs that one backend makes in the memory check"),
-        ("seconds", 900, "fail if the rounds take longer"),
+        ("rows", 5_000_000, "least number of rows for the readers to follow"),
+        ("seconds", 900, "fail if the rounds, or the readers, take longer"),
         ("seed", 1, "chooses the clock's offsets"),
     ]:
         parser.add_argument(
@@ -309,6 +313,11 @@ def main() -> int:
     with Cluster(SETTINGS, fake_clock=True) as server:
         results = list(Soak(server, options).run())
     results.append(check_memory(options.memory_ids))
+    with Cluster(soak_readers.SETTINGS, fake_clock=True) as server:
+        kills = -(-options.kills // 5)
+        results += soak_readers.ReaderSoak(
+            server, options.rows, kills, options.seconds, options.seed
+        ).run()
 
     for passed, text in results:
         print("ok    " if passed else "FAILED", text.rstrip())

@@ -15,6 +15,24 @@ SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 h
 EXPLAIN (COSTS OFF)
 SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 hour';
 
+\echo '== Polling by ID. A slow transaction takes the first ID, and a quick one commits before it'
+CREATE TABLE jobs (id ulid PRIMARY KEY DEFAULT ulid_generate(), body text);
+BEGIN;
+INSERT INTO jobs (body) VALUES ('slow');
+PREPARE TRANSACTION 'slow';  -- It stays open, as another session's would.
+INSERT INTO jobs (body) VALUES ('quick');
+
+\echo '== A plain reader moves on to "quick". One that stays below the horizon waits'
+SELECT max(id) AS plain FROM jobs \gset
+SELECT coalesce(max(id), ulid_min('-infinity')) AS careful FROM jobs WHERE id < ulid_horizon() \gset
+COMMIT PREPARED 'slow';
+
+\echo '== The miss: the plain reader never gets "slow"'
+SELECT body FROM jobs WHERE id > :'plain' ORDER BY id;
+
+\echo '== The cure: the other gets both, in order'
+SELECT body FROM jobs WHERE id > :'careful' AND id < ulid_horizon() ORDER BY id;
+
 \echo '== All eight formats'
 SELECT 'ulid' AS format, id::text, ulid_timestamp(id) AS created_at FROM ulid_generate() id
 UNION ALL SELECT 'ksuid', id::text, ksuid_timestamp(id) FROM ksuid_generate() id

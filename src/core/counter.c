@@ -34,6 +34,25 @@ ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random)
 }
 
 /*
+ * Choose the state of a counter that has none yet.
+ *
+ * A server can restart within one of KSUID's ticks, and a random count could then
+ * be below those of IDs already issued.  They start in the tick's lower half, so
+ * start in its last quarter, and further up the later it is, in case of two restarts.
+ */
+uint64_t
+ordered_first_seed(const OrderedShape *shape, IdTime now, uint64_t random)
+{
+	int64_t elapsed_us = now - floor_div(now, shape->tick_us) * shape->tick_us;
+	int64_t quarter = shape->span / 4;
+
+	if (shape->tick_us <= US_PER_MS)
+		return ordered_seed(shape, now, random);
+	return ordered_seed(shape, now, 0) +
+		   (uint64_t) (3 * quarter + elapsed_us * (quarter / shape->tick_us));
+}
+
+/*
  * The tick and the count share 64 bits.  For each length of tick, this is the
  * widest count that lets the tick reach SEQUENCE_END_MS.  A layout with a wider
  * sequence uses only that many bits, which still allow about a thousand million

@@ -72,6 +72,7 @@ ordered_is_current(const OrderedShape *shape, uint64_t state, IdTime now, Positi
 extern OrderedVerdict ordered_judge(const OrderedShape *shape, uint64_t state, IdTime now,
 									int64_t max_lead_us, Position *position);
 extern uint64_t ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random);
+extern uint64_t ordered_first_seed(const OrderedShape *shape, IdTime now, uint64_t random);
 
 /*
  * A sequence counter serves IDs with no random bits.  Its state is the next

@@ -56,6 +56,7 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 		TimestampTz now = GetCurrentTimestamp();
 		Position position;
 		OrderedVerdict verdict = ordered_judge(shape, state, now, max_lead_us, &position);
+		uint64 random;
 		uint64 seed;
 
 		if (verdict == ORDERED_USABLE && claimed)
@@ -72,7 +73,9 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 			continue;
 		}
 
-		seed = ordered_seed(shape, now, shape->seed_mask != 0 ? entropy_word() : 0);
+		random = shape->seed_mask != 0 ? entropy_word() : 0;
+		seed = counter->c.seeded ? ordered_seed(shape, now, random)
+								 : ordered_first_seed(shape, now, random);
 		if (pg_atomic_compare_exchange_u64(&counter->c.state, &state, seed))
 		{
 			if (verdict == ORDERED_TOO_FAR_AHEAD && counter->c.seeded)

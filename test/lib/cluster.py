@@ -9,6 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Callable, Optional, Sequence
 
@@ -162,9 +163,15 @@ class Cluster:
             return session.rows(sql, *params)
 
     def set_clock(self, offset_seconds: float, rate: float = 1) -> None:
-        """The offset is from the true time. Renamed into place, so never half written."""
-        speed = "" if rate == 1 else f" x{rate:f}"
-        (self.dir / "clock.new").write_text(f"{offset_seconds:+f}{speed}\n")
+        """The offset is from the true time."""
+        self.write_clock(f"{offset_seconds:+f}" + ("" if rate == 1 else f" x{rate:f}"))
+
+    def freeze_clock(self, unix_time: float) -> None:
+        self.write_clock(f"{datetime.fromtimestamp(unix_time):%F %T.%f}")
+
+    def write_clock(self, setting: str) -> None:
+        """Renamed into place, so never half written."""
+        (self.dir / "clock.new").write_text(f"{setting}\n")
         (self.dir / "clock.new").replace(self.dir / "clock")
 
     def start(self, wrapper: Sequence[str] = ()) -> Cluster:

@@ -532,13 +532,9 @@ def test_lower_node_later_in_the_same_tick(db, reader):
 
 
 def test_times_that_the_format_cannot_hold(db):
-    assert (
-        db.rows(
-            """SELECT snowflake_horizon('twitter epoch=9000-01-01'), simpleflake_horizon('9000-01-01'),
-                  snowflake_horizon('epoch=2000-01-01 time=4 sequence=4')"""
-        )
-        == [(0, 0, 255)]
-    )
+    assert db.value("SELECT snowflake_horizon('twitter epoch=9000-01-01')") == 0
+    assert db.value("SELECT simpleflake_horizon('9000-01-01')") == 0
+    assert db.value("SELECT snowflake_horizon('epoch=2000-01-01 time=4 sequence=4')") == 255
 
 
 # Monitoring

@@ -1,5 +1,7 @@
 """The horizon through restarts, clock steps, upgrades and a lack of shared memory."""
 
+import time
+
 import pytest
 from cluster import wait_until
 from feed import Feed, create_events, insert
@@ -120,6 +122,20 @@ def test_snowflakes_stay_above_a_horizon_after_a_crash_too(stepping):
     with stepping.start().connect() as db:
         for name, horizon in zip(names, horizons):
             assert not below(db, name, db.value(f"SELECT {name}_generate()"), horizon), name
+
+
+def test_ksuids_stay_above_a_horizon_through_restarts_within_its_second(stepping):
+    """However long a restart takes, the clock is then set to a little later in that second."""
+    second = int(time.time()) + HOUR
+    values = []
+    for fraction in (0.1, 0.2, 0.3):
+        with stepping.connect() as db:
+            stepping.freeze_clock(second + fraction)
+            values += [db.value(f"SELECT ksuid_{verb}()") for verb in ("generate", "horizon")]
+            stepping.set_clock(0)
+        stepping.kill()
+        stepping.start()
+    assert increasing(values)
 
 
 def test_rows_ahead_of_the_clock_do_not_wait_for_it(stepping):

@@ -109,6 +109,21 @@ ordered_seed_lasts_one_tick(void)
 }
 
 static void
+restart_within_a_second_keeps_the_order(void)
+{
+	const OrderedShape *ksuid = &ordered_shapes[1];
+	uint64_t many = 100000000;
+	uint64_t first = ordered_first_seed(ksuid, NOW, 0);
+	Position position;
+
+	CHECK(first > ordered_seed(ksuid, NOW, UINT64_MAX) + many);
+	CHECK(ordered_first_seed(ksuid, NOW + 100000, 0) > first + many);
+	CHECK(ordered_is_current(ksuid, ordered_first_seed(ksuid, NOW + 999999, 0), NOW, &position));
+	CHECK_EQ(ordered_first_seed(&ordered_shapes[0], NOW, 7),
+			 ordered_seed(&ordered_shapes[0], NOW, 7));
+}
+
+static void
 ordered_carries_into_the_next_tick(void)
 {
 	for_ordered_shapes(check_carry);
@@ -289,6 +304,7 @@ monotonic_overflow_never_carries_into_the_time(void)
 
 const Test tests[] = {
 	TEST(ordered_seed_lasts_one_tick),
+	TEST(restart_within_a_second_keeps_the_order),
 	TEST(ordered_carries_into_the_next_tick),
 	TEST(ordered_tolerates_a_rewind_up_to_the_limit),
 	TEST(ordered_positions_only_rise),
