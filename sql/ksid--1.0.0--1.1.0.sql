@@ -362,3 +362,51 @@ CREATE FUNCTION ksid_drop_partitions(
 ) RETURNS SETOF text
 	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 30;
 COMMENT ON FUNCTION ksid_drop_partitions(regclass, timestamptz, text, snowflake_layout, boolean) IS 'Drops, or only detaches, the time partitions that end at or before that time, and returns their names. Keeps a default partition and one that starts at MINVALUE.';
+
+--
+-- The horizon
+--
+
+CREATE FUNCTION ksid_horizon_holders(OUT pid integer, OUT since timestamptz) RETURNS SETOF record
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT PARALLEL SAFE ROWS 10;
+COMMENT ON FUNCTION ksid_horizon_holders() IS 'For monitoring: the transactions that hold this database''s horizons back, oldest first. A prepared one has no pid.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION ulid_horizon() RETURNS ulid
+	AS 'MODULE_PATHNAME', 'ksid_ulid_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION ulid_horizon() IS 'An ID below which this statement''s snapshot is final: no row from ulid_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION ksuid_horizon() RETURNS ksuid
+	AS 'MODULE_PATHNAME', 'ksid_ksuid_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION ksuid_horizon() IS 'An ID below which this statement''s snapshot is final: no row from ksuid_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION flake_horizon() RETURNS flake
+	AS 'MODULE_PATHNAME', 'ksid_flake_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION flake_horizon() IS 'An ID below which this statement''s snapshot is final: no row from flake_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION uuidv6_horizon() RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_uuidv6_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION uuidv6_horizon() IS 'An ID below which this statement''s snapshot is final: no row from uuidv6_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION uuidv7_horizon() RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_uuidv7_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION uuidv7_horizon() IS 'An ID below which this statement''s snapshot is final: no row from uuidv7_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION uuidv8_horizon() RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_uuidv8_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION uuidv8_horizon() IS 'An ID below which this statement''s snapshot is final: no row from uuidv8_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION snowflake_horizon(layout snowflake_layout DEFAULT 'twitter') RETURNS bigint
+	AS 'MODULE_PATHNAME', 'ksid_snowflake_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION snowflake_horizon(snowflake_layout) IS 'An ID below which this statement''s snapshot is final: no row from snowflake_generate() can still appear there. For reading new rows without missing one.';
+
+-- Restricted, because a parallel worker could not give its leader's answer.
+CREATE FUNCTION simpleflake_horizon(epoch timestamptz DEFAULT '2000-01-01 05:00+00') RETURNS bigint
+	AS 'MODULE_PATHNAME', 'ksid_simpleflake_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION simpleflake_horizon(timestamptz) IS 'An ID below which this statement''s snapshot is final: no row from simpleflake_generate() can still appear there. For reading new rows without missing one.';
