@@ -27,7 +27,7 @@ KEYS = {
 
 
 def create_shop(db: Session, key: str, users: int) -> None:
-    """Each user has two orders. Rows share times, in an order that is not that of their keys.
+    """Each user has one or two orders. Users share times, in an order unlike that of their keys.
 
     The tables belong to shop_owner, and the application is shop_app. Neither is a superuser.
     """
@@ -56,7 +56,7 @@ def create_shop(db: Session, key: str, users: int) -> None:
             user_id {reference} NOT NULL,
             version int NOT NULL DEFAULT 0
         ) WITH (autovacuum_enabled = false);
-        INSERT INTO orders (user_id) SELECT id FROM users, generate_series(1, 2);
+        INSERT INTO orders (user_id) SELECT id FROM users, generate_series(1, 1 + n % 4 / 3);
         ALTER TABLE orders ADD PRIMARY KEY (n),
             ADD FOREIGN KEY (user_id) REFERENCES users ON DELETE CASCADE;
         CREATE INDEX ON orders (user_id);

@@ -125,7 +125,7 @@ def test_a_nullable_deferred_foreign_key(db, shop):
     advance("swap")
 
     assert contents(db, users="id::uuid", orders="user_id::uuid") == before
-    assert db.value("SELECT count(*) FROM orders WHERE user_id IS NULL") == 4
+    assert db.value("SELECT count(*) FROM orders WHERE user_id IS NULL") == 2
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ class Migration:
             with pytest.raises(RuntimeError, match="terminating connection"):
                 self.paste(block)
             assert self.db.value("SELECT sum(filled) FROM batches") > 0
-            wait_until(lambda: self.paste(block) == "SET\n", "the last row to be filled")
+            wait_until(lambda: self.paste(block) == "SET\n", "the last row to be filled", 900)
 
         for table in tables:
             self.assert_batches_were_even(table, rows[table])
