@@ -111,6 +111,7 @@ additions() {
 	done
 	expand ulid-spelling
 	expand drop-partitions
+	expand check
 
 	expand horizon-holders
 	for pair in ulid:ulid ksuid:ksuid flake:flake uuidv{6,7,8}:uuid; do

@@ -1831,6 +1831,15 @@ CREATE FUNCTION ksid_drop_partitions(
 	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 30;
 COMMENT ON FUNCTION ksid_drop_partitions(regclass, timestamptz, text, snowflake_layout, boolean) IS 'Drops, or only detaches, the time partitions that end at or before that time, and returns their names. Keeps a default partition and one that starts at MINVALUE.';
 
+CREATE FUNCTION ksid_check(
+	OUT problem text,
+	OUT object text,
+	OUT detail text,
+	OUT remedy text
+) RETURNS SETOF record
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT PARALLEL UNSAFE ROWS 10;
+COMMENT ON FUNCTION ksid_check() IS 'The known traps in this database, each with SQL that mends it where there is any. No rows on a sound one. It changes nothing and reads no table.';
+
 --
 -- The horizon
 --

@@ -161,6 +161,7 @@ mark_open(Mark *mark, Oid function, bool for_update)
 	/* Our tags are negative.  Without one the server wrote last, and may have lowered it. */
 	if (mark->tag >= 0)
 		mark->unix_ms = Max(mark->unix_ms, read_copy(BufferGetPage(mark->buffer)));
+	mark->was_lowered = data->last_value < mark->unix_ms;
 }
 
 void

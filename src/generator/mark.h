@@ -11,7 +11,8 @@
 typedef struct Mark
 {
 	int64 unix_ms;
-	int64 tag; /* says which shared memory wrote it; see lease.c */
+	int64 tag;		  /* says which shared memory wrote it; see lease.c */
+	bool was_lowered; /* the sequence itself, which is all that a dump reads, is below unix_ms */
 
 	Relation relation;
 	Buffer buffer;

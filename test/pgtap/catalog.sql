@@ -50,7 +50,7 @@ $$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given 
 SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
 	WHERE proname ~ '_generate|_holders$' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
-		OR proname = 'ksid_enable_without_overlaps'
+		OR proname IN ('ksid_enable_without_overlaps', 'ksid_check')
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,
@@ -62,7 +62,7 @@ SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND p
 	'functions are strict, unless NULL is a default');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' AND proname !~ '_horizon$' $$,
-	ARRAY['ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions'],
+	ARRAY['ksid_check', 'ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions'],
 	'functions are parallel safe, apart from commands');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proparallel = 'r' AND proname ~ '_horizon$' $$,
