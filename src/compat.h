@@ -63,6 +63,9 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 /* Without soft errors, every input error is raised. */
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
 
+/* The server frees a check hook's "extra" with free(). */
+#define guc_malloc(elevel, size) malloc(size)
+
 #define relation_ownercheck(relid, role) pg_class_ownercheck(relid, role)
 #define function_aclcheck(function, role, mode) pg_proc_aclcheck(function, role, mode)
 

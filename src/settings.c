@@ -24,10 +24,42 @@
 /* A rejected value falls back to the default, so that must not be a node. */
 int setting_node_id = NODE_ID_UNSET;
 int64 setting_flake_worker_id = WORKER_ID_UNSET;
+int setting_citus_base_node = NODE_ID_UNSET;
 int setting_max_clock_drift = DEFAULT_MAX_CLOCK_DRIFT;
 bool setting_enable_time_rewrite = true;
 
+bool setting_node_id_is_own;
+bool setting_flake_worker_id_is_own;
+
 static char *flake_worker_id_text;
+
+/*
+ * Only a check hook is told where a value comes from.  Keep that in "extra", which
+ * the server restores together with the value after SET LOCAL or RESET.
+ */
+static bool
+record_source(void **extra, GucSource source)
+{
+	bool *is_own = guc_malloc(LOG, sizeof(bool));
+
+	if (is_own == NULL)
+		return false;
+	*is_own = source == PGC_S_FILE || source == PGC_S_ARGV;
+	*extra = is_own;
+	return true;
+}
+
+static bool
+check_node_id(int *newval, void **extra, GucSource source)
+{
+	return record_source(extra, source);
+}
+
+static void
+assign_node_id(int newval, void *extra)
+{
+	setting_node_id_is_own = *(const bool *) extra;
+}
 
 static bool
 parse_worker_id(const char *text, int64 *worker)
@@ -49,7 +81,7 @@ check_worker_id(char **newval, void **extra, GucSource source)
 	int64 worker;
 
 	if (parse_worker_id(*newval, &worker))
-		return true;
+		return record_source(extra, source);
 	GUC_check_errdetail("The value must be a MAC address, such as 02:00:00:00:00:01.");
 	return false;
 }
@@ -58,6 +90,7 @@ static void
 assign_worker_id(const char *newval, void *extra)
 {
 	parse_worker_id(newval, &setting_flake_worker_id);
+	setting_flake_worker_id_is_own = *(const bool *) extra;
 }
 
 void
@@ -69,7 +102,13 @@ define_settings(void)
 	DefineCustomIntVariable("ksid.node_id", "Sets this server's node in Snowflake IDs.",
 							"Servers whose IDs meet need different nodes. -1 means unset.",
 							&setting_node_id, NODE_ID_UNSET, NODE_ID_UNSET, PG_UINT16_MAX,
-							PGC_SUSET, GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+							PGC_SUSET, GUC_ALLOW_IN_PARALLEL, check_node_id, assign_node_id, NULL);
+
+	DefineCustomIntVariable(
+		"ksid.citus_base_node", "Gives each Citus server this node plus the number of its group.",
+		"It takes the place of ksid.node_id and ksid.flake_worker_id. -1 means unset.",
+		&setting_citus_base_node, NODE_ID_UNSET, NODE_ID_UNSET, PG_UINT16_MAX, PGC_SUSET,
+		GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 
 	DefineCustomStringVariable(
 		"ksid.flake_worker_id", "Sets this server's worker in Flake IDs.",

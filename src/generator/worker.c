@@ -16,6 +16,7 @@
 #endif
 
 #include "core/hex.h"
+#include "generator/citus_node.h"
 #include "generator/worker.h"
 #include "settings.h"
 
@@ -69,6 +70,13 @@ flake_worker_id(void)
 {
 	static int64 detected = WORKER_ID_UNSET;
 
+	if (unlikely(citus_possible))
+	{
+		int64 worker = citus_flake_worker();
+
+		if (worker != WORKER_ID_UNSET)
+			return worker;
+	}
 	if (setting_flake_worker_id != WORKER_ID_UNSET)
 		return setting_flake_worker_id;
 	if (detected == WORKER_ID_UNSET)

@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "generator/citus.h"
 #include "horizon/horizon.h"
 #include "horizon/view.h"
 
@@ -42,6 +43,14 @@ reader_snapshot(void)
 				errcode(ERRCODE_INVALID_TRANSACTION_STATE),
 				errmsg("cannot find a horizon in a parallel worker"),
 				errhint("Mark the calling function PARALLEL RESTRICTED."));
+
+	/* Even a cluster of one node commits its shards over other connections. */
+	if (unlikely(citus_possible) && citus_is_clustered(citus_place()))
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot find a horizon in a Citus cluster"),
+				errdetail("A server does not know which IDs the others have yet to commit."),
+				errhint("Read the changes by logical decoding, or keep the feed in a database without Citus."));
 	if (!ActiveSnapshotSet() || GetActiveSnapshot()->snapshot_type != SNAPSHOT_MVCC)
 		elog(ERROR, "cannot find a horizon without a query snapshot");
 

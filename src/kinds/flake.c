@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "kinds/parts.h"
+#include "generator/citus_node.h"
 #include "generator/sequence.h"
 #include "generator/worker.h"
 #include "horizon/horizon.h"
@@ -60,12 +61,16 @@ ksid_flake_generate(PG_FUNCTION_ARGS)
 	uint8 *id = palloc(flake_format.width);
 
 	if (worker < 0)
+	{
+		if (worker == WORKER_ID_SHARED)
+			citus_refuse_flake_worker();
 		ereport(ERROR,
 				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				worker == WORKER_ID_REJECTED ?
 				errmsg("the value given for ksid.flake_worker_id was rejected") :
 				errmsg("ksid.flake_worker_id is not set, and no network interface has a MAC address"),
 				errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
+	}
 
 	store_be64(id + 8, (uint64) worker << field_shift(WORKER_FIELD));
 	sequence_next(&generator, &flake_format, SEQUENCE_FIELD, id);

@@ -7,6 +7,7 @@
 #include "catalog/pg_type.h"
 
 #include "kinds/parts.h"
+#include "generator/citus_node.h"
 #include "generator/entropy.h"
 #include "generator/ordered.h"
 #include "horizon/horizon.h"
@@ -64,6 +65,8 @@ ksid_simpleflake_generate(PG_FUNCTION_ARGS)
 	uint8 step;
 	Position position;
 
+	if (unlikely(citus_possible))
+		citus_check_nodeless("a Simpleflake");
 	entropy_fill(&step, sizeof(step));
 	position = ordered_next(&generator, step + 1);
 	return assemble(fcinfo, position.time, position.count);

@@ -8,6 +8,7 @@
 
 #include "core/layout.h"
 #include "kinds/parts.h"
+#include "generator/citus_node.h"
 #include "generator/sequence.h"
 #include "horizon/horizon.h"
 #include "settings.h"
@@ -45,6 +46,10 @@ const IdKind snowflake_kind = {
 static int
 configured_node(const IdField *field)
 {
+	int node;
+
+	if (unlikely(citus_possible) && citus_choose_node(field->bits, &node))
+		return node;
 	if (field->bits == 0)
 		return 0;
 	if (setting_node_id == NODE_ID_UNSET)
@@ -59,6 +64,14 @@ configured_node(const IdField *field)
 				errdetail("It must be between 0 and %d.", (int) LOW_BITS(field->bits)),
 				errhint_configure("ksid.node_id", "1"));
 	return setting_node_id;
+}
+
+static inline int
+given_node(const IdField *field, int node)
+{
+	if (unlikely(citus_possible))
+		citus_check_node_argument(field->bits, node);
+	return node;
 }
 
 static inline SequenceGenerator
@@ -89,7 +102,8 @@ ksid_snowflake_generate(PG_FUNCTION_ARGS)
 	configure(PG_GETARG_DATUM(0), &format);
 
 	field_set_or_error(&format, node_field, node,
-					   PG_ARGISNULL(1) ? configured_node(node_field) : PG_GETARG_INT32(1));
+					   PG_ARGISNULL(1) ? configured_node(node_field)
+									   : given_node(node_field, PG_GETARG_INT32(1)));
 	generator = generator_for(fcinfo, &format, &lease);
 	sequence_next(&generator, &format, &format.fields[SNOWFLAKE_SEQUENCE], id);
 	PG_RETURN_INT64((int64) (load_be64(id) | load_be64(node)));

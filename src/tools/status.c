@@ -8,6 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "kinds/parts.h"
+#include "generator/citus_node.h"
 #include "generator/lease.h"
 #include "generator/mark.h"
 #include "generator/worker.h"
@@ -33,6 +34,7 @@ PG_FUNCTION_INFO_V1(ksid_status);
 Datum
 ksid_status(PG_FUNCTION_ARGS)
 {
+	int64 node = citus_node_in_use();
 	int64 worker = flake_worker_id();
 	int64 tag = lease_tag(false);
 	int64 latest_ms = latest_tick_start_ms();
@@ -54,7 +56,7 @@ ksid_status(PG_FUNCTION_ARGS)
 	now_ms = clock_unix_ms();
 	lead->time = Max(latest_ms - now_ms, 0) * US_PER_MS;
 
-	record_add(&record, Int32GetDatum(setting_node_id), setting_node_id == NODE_ID_UNSET);
+	record_add(&record, Int32GetDatum((int32) node), node == NODE_ID_UNSET || node > PG_INT32_MAX);
 	record_add(&record, macaddr_from_number(worker), worker < 0);
 	record_add(&record, IntervalPGetDatum(lead), false);
 	record_add(&record, TimestampTzGetDatum(ID_TIME_FROM_UNIX_MS(reserved_ms)), reserved_ms == 0);

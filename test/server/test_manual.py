@@ -1,10 +1,11 @@
 """The manual's SQL runs, and its links lead somewhere."""
 
 import re
+import unicodedata
 
 import pytest
 from formats import IDENTITY
-from manual import ROOT, blocks
+from manual import ROOT, blocks, table
 from recipes import claims
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
@@ -45,6 +46,17 @@ def anchors(path):
 def test_links(page):
     assert [path for path, _ in links(page) if not path.exists()] == []
     assert [anchor for path, anchor in links(page) if anchor and anchor not in anchors(path)] == []
+
+
+def test_collision_odds_follow_from_those_for_a_pair():
+    """Version 6 has shorter ticks, but its generator begins each microsecond at the first."""
+    ticks_a_day = {"`ksuid_generate`": 86_400, "`uuidv6_generate`": 86_400e6}
+    for_a_pair = {row[0]: row[-1] for row in table("docs/formats.md", "Generator")}
+    for generator, *_, a_year in table("docs/scaling.md", "Generator"):
+        pairs = 365 * 1e9**2 / 2 / ticks_a_day.get(generator, 86_400e3)
+        power = re.search("2⁻([⁰¹²³⁴-⁹]+)", for_a_pair[generator])
+        odds = 2.0 ** -int(unicodedata.normalize("NFKC", power[1])) if power else 0
+        assert float(a_year) == float(f"{pairs * odds:.0e}"), generator
 
 
 def test_migrating_leads_to_each_of_its_pages():
