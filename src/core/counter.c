@@ -52,36 +52,6 @@ ordered_first_seed(const OrderedShape *shape, IdTime now, uint64_t random)
 		   (uint64_t) (3 * quarter + elapsed_us * (quarter / shape->tick_us));
 }
 
-/*
- * The tick and the count share 64 bits.  For each length of tick, this is the
- * widest count that lets the tick reach SEQUENCE_END_MS.  A layout with a wider
- * sequence uses only that many bits, which still allow about a thousand million
- * IDs a second.
- */
-static const SequenceShape widest_shapes[] = {{1, 20}, {10, 23}, {1000, 30}};
-
-/* Number the shapes from 0.  tick_ms must be a length that a layout can have. */
-int
-sequence_shape_number(int tick_ms, int sequence_bits)
-{
-	const SequenceShape *widest = widest_shapes;
-	int number = 0;
-
-	for (; widest->tick_ms != tick_ms; widest++)
-		number += widest->bits + 1;
-	return number + (sequence_bits < widest->bits ? sequence_bits : widest->bits);
-}
-
-SequenceShape
-sequence_shape(int number)
-{
-	const SequenceShape *widest = widest_shapes;
-
-	for (; number > widest->bits; widest++)
-		number -= widest->bits + 1;
-	return (SequenceShape){widest->tick_ms, number};
-}
-
 /* Compare a state with the clock, and set *value to what would be issued next. */
 SequenceVerdict
 sequence_judge(SequenceShape shape, uint64_t state, int64_t now_ms, int64_t max_lead_ms,

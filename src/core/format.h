@@ -1,6 +1,6 @@
 /*
  * format.h
- *		The description of an ID format, and the time arithmetic it drives.
+ *		The time arithmetic that the description of a format drives.
  *
  * Every ID is a string of big-endian bytes, and every format keeps its time in
  * the first eight of them, the "head".  That is why one description, and one
@@ -9,63 +9,8 @@
 #ifndef KSID_FORMAT_H
 #define KSID_FORMAT_H
 
-#include "core/bytes.h"
-#include "core/idtime.h"
+#include "core/descriptions.h"
 
-#define ID_MAX_WIDTH 20
-#define ID_MAX_FIELDS 3
-
-typedef enum IdFieldType
-{
-	FIELD_INT32,
-	FIELD_INT64,
-	FIELD_MAC,
-	FIELD_BYTES
-} IdFieldType;
-
-/*
- * A field other than FIELD_BYTES is read and written as one 64-bit word, so it
- * must lie within a word that the ID holds in full.  format_check() enforces it.
- */
-typedef struct IdField
-{
-	const char *name;
-	IdFieldType type;
-	uint8_t start; /* in bits from the most significant */
-	uint8_t bits;
-} IdField;
-
-typedef struct IdFormat
-{
-	const char *name;
-	int width;		  /* in bytes; 8 means a signed integer */
-	int uuid_version; /* 0 if it has no version and variant bits */
-
-	/*
-	 * The time field counts from the epoch in ticks of tick_us microseconds.
-	 * A clock finer than IdTime counts "subticks" times in each.
-	 */
-	IdTime epoch;
-	int32_t tick_us;
-	int32_t subticks;
-	int time_shift;		 /* bits of the head below it, not counting a version */
-	uint64_t last_stamp; /* largest value of the time field */
-
-	/* The other fields; if the first starts at bit 0, they include the time. */
-	int nfields;
-	IdField fields[ID_MAX_FIELDS];
-} IdFormat;
-
-/* descriptions.c */
-extern const IdFormat ulid_format;
-extern const IdFormat ksuid_format;
-extern const IdFormat uuidv6_format;
-extern const IdFormat uuidv7_format;
-extern const IdFormat uuidv8_format;
-extern const IdFormat simpleflake_format;
-extern const IdFormat flake_format;
-
-/* format.c */
 extern const char *format_check(const IdFormat *format);
 extern uint64_t format_stamp_of(const IdFormat *format, const uint8_t *id);
 extern bool format_holds(const IdFormat *format, const uint8_t *id);

@@ -26,7 +26,9 @@ typedef int64_t IdTime;
 static inline int64_t
 floor_div(int64_t dividend, int64_t positive_divisor)
 {
-	return dividend / positive_divisor - (dividend % positive_divisor < 0);
+	if (dividend >= 0)
+		return dividend / positive_divisor;
+	return (dividend + 1) / positive_divisor - 1;
 }
 
 static inline int64_t

@@ -11,10 +11,8 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "generator/hold.h"
 #include "generator/sequence.h"
 #include "settings.h"
-#include "types/time_error.h"
 
 /* This avoids WaitLatch(), which rounds up to a millisecond and would miss ticks. */
 static void
@@ -53,13 +51,9 @@ check_lead(SequenceShape shape, uint64 state, int64 now_ms)
 		report_clock_behind(lead_ms);
 }
 
-/*
- * Write the time and the sequence "field" of a new ID.  Other fields in its head
- * become zero.
- */
-void
-sequence_next(const SequenceGenerator *generator, const IdFormat *format, const IdField *field,
-			  uint8 *id)
+/* Claim a value whose time the format can hold, whatever that takes. */
+uint64
+sequence_claim(const SequenceGenerator *generator, const IdFormat *format)
 {
 	SequenceShape shape = sequence_shape(generator->shape_number);
 	SequenceCounter *counter = &shared_state()->sequences[generator->shape_number];
@@ -70,10 +64,9 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 	{
 		int64 now_ms;
 		int64 tick_start_ms;
-		uint64 value = state;
-		uint64 stamp;
+		uint64 value;
 		IdTime floor;
-		SequenceVerdict verdict = SEQUENCE_ISSUE;
+		SequenceVerdict verdict;
 
 		/*
 		 * Read the state before the clock.  Otherwise another backend could advance
@@ -83,8 +76,7 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 		 */
 		pg_read_barrier();
 		now_ms = clock_unix_ms();
-		if (unlikely(!sequence_is_current(shape, state, now_ms)))
-			verdict = sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value);
+		verdict = sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value);
 
 		if (verdict == SEQUENCE_TOO_FAR_AHEAD)
 			check_lead(shape, state, now_ms);
@@ -98,7 +90,7 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 
 		/* Check the time now, so that a call that fails moves neither mark nor counter. */
 		tick_start_ms = sequence_value_ms(shape, value);
-		stamp = stamp_or_error(format, ID_TIME_FROM_UNIX_MS(tick_start_ms));
+		(void) stamp_or_error(format, ID_TIME_FROM_UNIX_MS(tick_start_ms));
 
 		/*
 		 * A renewal can take long, so start over with a fresh time.  Do that only
@@ -121,11 +113,7 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 			hold_lower(generator->id, (Position){floor, 0});
 
 		if (pg_atomic_compare_exchange_u64(&counter->state, &state, value + 1))
-		{
-			format_set_head(format, id, stamp, 0);
-			field_set(field, id, value & LOW_BITS(shape.bits));
-			return;
-		}
+			return value;
 	}
 }
 
@@ -146,7 +134,7 @@ sequence_ceiling(const SequenceGenerator *generator)
 		int64 ceiling_ms;
 		uint64 value;
 
-		/* The reads are in the order of sequence_next(), for the same reasons. */
+		/* The reads are in the order of sequence_claim(), for the same reasons. */
 		pg_read_barrier();
 		now_ms = clock_unix_ms();
 		if (sequence_judge(shape, state, now_ms, setting_max_clock_drift, &value) ==

@@ -6,7 +6,9 @@
 #define KSID_SEQUENCE_H
 
 #include "core/format.h"
+#include "generator/hold.h"
 #include "generator/lease.h"
+#include "types/time_error.h"
 
 /* One call's use of a sequence counter. */
 typedef struct SequenceGenerator
@@ -17,8 +19,7 @@ typedef struct SequenceGenerator
 	Oid function; /* the SQL function on whose behalf this runs */
 } SequenceGenerator;
 
-extern void sequence_next(const SequenceGenerator *generator, const IdFormat *format,
-						  const IdField *field, uint8 *id);
+extern uint64 sequence_claim(const SequenceGenerator *generator, const IdFormat *format);
 extern IdTime sequence_ceiling(const SequenceGenerator *generator);
 
 /* "field" is the format's sequence. */
@@ -26,6 +27,39 @@ static inline int
 sequence_shape_of(const IdFormat *format, const IdField *field)
 {
 	return sequence_shape_number(format->tick_us / US_PER_MS, field->bits);
+}
+
+/*
+ * Write the time and the sequence "field" of a new ID.  Other fields in its head
+ * become zero.
+ *
+ * The usual case needs no new tick, lease or hold.  It is inline so that the compiler
+ * can fold the format's constants, and reads in the order of sequence_claim().
+ */
+static pg_attribute_always_inline void
+sequence_next(const SequenceGenerator *generator, const IdFormat *format, const IdField *field,
+			  uint8 *id)
+{
+	SequenceShape shape = sequence_shape(generator->shape_number);
+	pg_atomic_uint64 *state = &shared_state()->sequences[generator->shape_number].state;
+	uint64 value = pg_atomic_read_u64(state);
+	int64 tick_start_ms = sequence_value_ms(shape, value);
+	int64 now_ms;
+	uint64_t stamp;
+
+	pg_read_barrier();
+	now_ms = clock_unix_ms();
+	if (unlikely(!sequence_is_current(shape, value, now_ms) ||
+				 !format_stamp_at(format, ID_TIME_FROM_UNIX_MS(tick_start_ms), &stamp) ||
+				 !lease_covers(generator->lease, generator->function, tick_start_ms) ||
+				 !hold_covers(generator->id, ID_TIME_FROM_UNIX_MS(now_ms)) ||
+				 !pg_atomic_compare_exchange_u64(state, &value, value + 1)))
+	{
+		value = sequence_claim(generator, format);
+		stamp = stamp_or_error(format, ID_TIME_FROM_UNIX_MS(sequence_value_ms(shape, value)));
+	}
+	format_set_head(format, id, stamp, 0);
+	field_set(field, id, value & LOW_BITS(shape.bits));
 }
 
 #endif /* KSID_SEQUENCE_H */

@@ -73,15 +73,21 @@ try_call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer)
 	return kind->configure(PG_GETARG_DATUM(PG_NARGS() - 1), buffer) ? buffer : NULL;
 }
 
+void
+report_infinite_epoch(const IdKind *kind)
+{
+	ereport(ERROR,
+			errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+			errmsg("epoch of %s must be finite", kind->name));
+}
+
 const IdFormat *
 call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer)
 {
 	const IdFormat *format = try_call_format(fcinfo, kind, buffer);
 
 	if (format == NULL)
-		ereport(ERROR,
-				errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-				errmsg("epoch of %s must be finite", kind->name));
+		report_infinite_epoch(kind);
 	return format;
 }
 

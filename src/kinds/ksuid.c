@@ -12,8 +12,6 @@
 #include "horizon/horizon.h"
 #include "types/io.h"
 
-#define KSUID_WIDTH 20
-
 SQL_FUNCTION(ksid_ksuid_in, id_input(fcinfo, &ksuid_text));
 SQL_FUNCTION(ksid_ksuid_out, id_output(fcinfo, &ksuid_text));
 SQL_FUNCTION(ksid_ksuid_recv, fixed_receive(fcinfo, ksuid_format.name, ksuid_format.width));
@@ -50,10 +48,9 @@ PG_FUNCTION_INFO_V1(ksid_ksuid_generate);
 Datum
 ksid_ksuid_generate(PG_FUNCTION_ARGS)
 {
+	uint8 *id = random_tail(&ksuid_format);
 	Position position = ordered_next(&generator, 1);
-	uint8 *id = palloc(KSUID_WIDTH);
 
-	entropy_fill(id + 8, KSUID_WIDTH - 8);
 	format_set_head(&ksuid_format, id, stamp_or_error(&ksuid_format, position.time),
 					position.count);
 	PG_RETURN_POINTER(id);
@@ -62,12 +59,12 @@ ksid_ksuid_generate(PG_FUNCTION_ARGS)
 SQL_FUNCTION(ksid_ksuid_horizon, id_from_horizon(&ksuid_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_ksuid_generate_random,
-			 PointerGetDatum(random_id(&ksuid_format, KSUID_WIDTH, GetCurrentTimestamp())));
+			 PointerGetDatum(random_id(&ksuid_format, GetCurrentTimestamp())));
 SQL_FUNCTION(ksid_ksuid_generate_at,
-			 PointerGetDatum(random_id(&ksuid_format, KSUID_WIDTH, PG_GETARG_TIMESTAMPTZ(0))));
+			 PointerGetDatum(random_id(&ksuid_format, PG_GETARG_TIMESTAMPTZ(0))));
 
 /* The casts keep the front, so that time and order survive. */
 SQL_FUNCTION(ksid_ksuid_to_uuid,
 			 PointerGetDatum(memcpy(palloc(UUID_LEN), PG_GETARG_ID_BYTES(0), UUID_LEN)));
 SQL_FUNCTION(ksid_ksuid_from_uuid,
-			 PointerGetDatum(memcpy(palloc0(KSUID_WIDTH), PG_GETARG_ID_BYTES(0), UUID_LEN)));
+			 PointerGetDatum(memcpy(palloc0(ksuid_format.width), PG_GETARG_ID_BYTES(0), UUID_LEN)));

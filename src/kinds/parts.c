@@ -78,16 +78,13 @@ field_to_datum(const IdField *field, const uint8 *id, Oid *type)
 }
 
 void
-field_set_or_error(const IdFormat *format, const IdField *field, uint8 *id, int64 value)
+report_field_out_of_range(const IdFormat *format, const IdField *field, int64 value)
 {
-	if ((uint64) value > LOW_BITS(field->bits))
-		ereport(ERROR,
-				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("%s %lld is out of range for %s",
-					   field->name, (long long) value, format->name),
-				errdetail("It must be between 0 and %llu.",
-						  (unsigned long long) LOW_BITS(field->bits)));
-	field_set(field, id, (uint64) value);
+	ereport(ERROR,
+			errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("%s %lld is out of range for %s", field->name, (long long) value, format->name),
+			errdetail("It must be between 0 and %llu.",
+					  (unsigned long long) LOW_BITS(field->bits)));
 }
 
 static void

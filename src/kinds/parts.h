@@ -23,10 +23,18 @@ extern Datum record_finish(FunctionCallInfo fcinfo, Record *record);
 
 extern Datum macaddr_from_number(uint64 number);
 extern Datum field_to_datum(const IdField *field, const uint8 *id, Oid *type);
-extern void field_set_or_error(const IdFormat *format, const IdField *field, uint8 *id,
-							   int64 value);
+extern void report_field_out_of_range(const IdFormat *format, const IdField *field, int64 value)
+	__attribute__((noreturn));
 
 extern Datum id_parts(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_from_parts(FunctionCallInfo fcinfo, const IdKind *kind);
+
+static inline void
+field_set_or_error(const IdFormat *format, const IdField *field, uint8 *id, int64 value)
+{
+	if (unlikely((uint64) value > LOW_BITS(field->bits)))
+		report_field_out_of_range(format, field, value);
+	field_set(field, id, (uint64) value);
+}
 
 #endif /* KSID_PARTS_H */

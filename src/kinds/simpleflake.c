@@ -49,13 +49,15 @@ static const OrderedGenerator generator = {
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 23, .seed_mask = LOW_BITS(22)},
 };
 
-static Datum
-assemble(FunctionCallInfo fcinfo, IdTime time, uint64 low_bits)
+/* This avoids call_format(), through which the compiler cannot see the constants. */
+static pg_attribute_always_inline Datum
+assemble(Datum epoch, IdTime time, uint64 low_bits)
 {
-	IdFormat configured;
-	const IdFormat *format = call_format(fcinfo, &simpleflake_kind, &configured);
+	IdFormat format;
 
-	PG_RETURN_INT64((int64) format_head(format, stamp_or_error(format, time), low_bits));
+	if (unlikely(!configure(epoch, &format)))
+		report_infinite_epoch(&simpleflake_kind);
+	PG_RETURN_INT64((int64) format_head(&format, stamp_or_error(&format, time), low_bits));
 }
 
 PG_FUNCTION_INFO_V1(ksid_simpleflake_generate);
@@ -69,7 +71,7 @@ ksid_simpleflake_generate(PG_FUNCTION_ARGS)
 		citus_check_nodeless("a Simpleflake");
 	entropy_fill(&step, sizeof(step));
 	position = ordered_next(&generator, step + 1);
-	return assemble(fcinfo, position.time, position.count);
+	return assemble(PG_GETARG_DATUM(0), position.time, position.count);
 }
 
 PG_FUNCTION_INFO_V1(ksid_simpleflake_horizon);
@@ -83,4 +85,4 @@ ksid_simpleflake_horizon(PG_FUNCTION_ARGS)
 }
 
 SQL_FUNCTION(ksid_simpleflake_generate_at,
-			 assemble(fcinfo, PG_GETARG_TIMESTAMPTZ(0), entropy_word()));
+			 assemble(PG_GETARG_DATUM(1), PG_GETARG_TIMESTAMPTZ(0), entropy_word()));

@@ -95,7 +95,7 @@ ksid_snowflake_generate(PG_FUNCTION_ARGS)
 	SequenceGenerator generator;
 	const IdField *node_field = &format.fields[SNOWFLAKE_NODE];
 	uint8 node[sizeof(int64)] = {0};
-	uint8 id[sizeof(int64)];
+	uint8 id[ID_MAX_WIDTH];
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();

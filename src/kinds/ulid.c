@@ -11,8 +11,6 @@
 #include "horizon/horizon.h"
 #include "types/io.h"
 
-#define ULID_WIDTH 16
-
 SQL_FUNCTION(ksid_ulid_in, id_input(fcinfo, &ulid_text));
 SQL_FUNCTION(ksid_ulid_out, id_output(fcinfo, &ulid_text));
 SQL_FUNCTION(ksid_ulid_recv, fixed_receive(fcinfo, ulid_format.name, ulid_format.width));
@@ -53,10 +51,9 @@ PG_FUNCTION_INFO_V1(ksid_ulid_generate);
 Datum
 ksid_ulid_generate(PG_FUNCTION_ARGS)
 {
+	uint8 *id = random_tail(&ulid_format);
 	Position position = ordered_next(&generator, 1);
-	uint8 *id = palloc(ULID_WIDTH);
 
-	entropy_fill(id + 8, ULID_WIDTH - 8);
 	format_set_head(&ulid_format, id, stamp_or_error(&ulid_format, position.time), position.count);
 	PG_RETURN_POINTER(id);
 }
@@ -66,7 +63,7 @@ Datum
 ksid_ulid_generate_monotonic(PG_FUNCTION_ARGS)
 {
 	Monotonic next = monotonic_next();
-	uint8 *id = palloc(ULID_WIDTH);
+	uint8 *id = palloc(ulid_format.width);
 
 	store_be64(id + 8, next.low);
 	format_set_head(&ulid_format, id,
@@ -77,6 +74,6 @@ ksid_ulid_generate_monotonic(PG_FUNCTION_ARGS)
 SQL_FUNCTION(ksid_ulid_horizon, id_from_horizon(&ulid_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_ulid_generate_random,
-			 PointerGetDatum(random_id(&ulid_format, ULID_WIDTH, GetCurrentTimestamp())));
+			 PointerGetDatum(random_id(&ulid_format, GetCurrentTimestamp())));
 SQL_FUNCTION(ksid_ulid_generate_at,
-			 PointerGetDatum(random_id(&ulid_format, ULID_WIDTH, PG_GETARG_TIMESTAMPTZ(0))));
+			 PointerGetDatum(random_id(&ulid_format, PG_GETARG_TIMESTAMPTZ(0))));

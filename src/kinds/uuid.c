@@ -66,12 +66,12 @@ static const OrderedGenerator v8_generator = {
 	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
 };
 
-static inline uint8 *
-assemble(const IdFormat *format, Position position)
+static pg_attribute_always_inline uint8 *
+generate(const IdFormat *format, const OrderedGenerator *generator)
 {
-	uint8 *id = palloc(UUID_LEN);
+	uint8 *id = random_tail(format);
+	Position position = ordered_next(generator, 1);
 
-	entropy_fill(id + 8, UUID_LEN - 8);
 	field_set(&counter_tail_field, id, position.count & LOW_BITS(counter_tail_field.bits));
 	format_set_head(format, id, stamp_or_error(format, position.time),
 					position.count >> counter_tail_field.bits);
@@ -81,14 +81,14 @@ assemble(const IdFormat *format, Position position)
 uint8 *
 uuidv7_next(void)
 {
-	return assemble(&uuidv7_format, ordered_next(&v7_generator, 1));
+	return generate(&uuidv7_format, &v7_generator);
 }
 
 SQL_FUNCTION(ksid_uuidv7_generate, PointerGetDatum(uuidv7_next()));
 SQL_FUNCTION(ksid_uuidv7_generate_random,
-			 PointerGetDatum(random_id(&uuidv7_format, UUID_LEN, GetCurrentTimestamp())));
+			 PointerGetDatum(random_id(&uuidv7_format, GetCurrentTimestamp())));
 SQL_FUNCTION(ksid_uuidv7_generate_at,
-			 PointerGetDatum(random_id(&uuidv7_format, UUID_LEN, PG_GETARG_TIMESTAMPTZ(0))));
+			 PointerGetDatum(random_id(&uuidv7_format, PG_GETARG_TIMESTAMPTZ(0))));
 
 /* Both begin with the same 48 bits of time, so only the version and variant change. */
 PG_FUNCTION_INFO_V1(ksid_uuidv7_from_ulid);
@@ -110,11 +110,9 @@ with_tag(uint8 *id, int32 tag)
 }
 
 SQL_FUNCTION(ksid_uuidv8_generate,
-			 with_tag(assemble(&uuidv8_format, ordered_next(&v8_generator, 1)),
-					  PG_GETARG_INT32(0)));
+			 with_tag(generate(&uuidv8_format, &v8_generator), PG_GETARG_INT32(0)));
 SQL_FUNCTION(ksid_uuidv8_generate_at,
-			 with_tag(random_id(&uuidv8_format, UUID_LEN, PG_GETARG_TIMESTAMPTZ(0)),
-					  PG_GETARG_INT32(1)));
+			 with_tag(random_id(&uuidv8_format, PG_GETARG_TIMESTAMPTZ(0)), PG_GETARG_INT32(1)));
 
 static Datum
 horizon(const IdFormat *format, const OrderedGenerator *generator)

@@ -40,11 +40,9 @@ static const OrderedGenerator generator = {
 };
 
 static inline Datum
-with_random_node(uint64 stamp)
+assemble(uint8 *id, uint64 stamp)
 {
-	uint8 *id = palloc(UUID_LEN);
-
-	store_be64(id + 8, entropy_word() | MULTICAST);
+	store_be64(id + 8, load_be64(id + 8) | MULTICAST);
 	format_set_head(&uuidv6_format, id, stamp, 0);
 	PG_RETURN_POINTER(id);
 }
@@ -53,15 +51,17 @@ PG_FUNCTION_INFO_V1(ksid_uuidv6_generate);
 Datum
 ksid_uuidv6_generate(PG_FUNCTION_ARGS)
 {
+	uint8 *id = random_tail(&uuidv6_format);
 	Position position = ordered_next(&generator, 1);
 
-	return with_random_node(stamp_or_error(&uuidv6_format, position.time) + position.count);
+	return assemble(id, stamp_or_error(&uuidv6_format, position.time) + position.count);
 }
 
 SQL_FUNCTION(ksid_uuidv6_horizon, id_from_horizon(&uuidv6_format, ordered_horizon(&generator)));
 
 SQL_FUNCTION(ksid_uuidv6_generate_at,
-			 with_random_node(stamp_or_error(&uuidv6_format, PG_GETARG_TIMESTAMPTZ(0))));
+			 assemble(random_tail(&uuidv6_format),
+					  stamp_or_error(&uuidv6_format, PG_GETARG_TIMESTAMPTZ(0))));
 
 static uint8 *
 copy_of_version(const uint8 *id, int version)

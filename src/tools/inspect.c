@@ -88,9 +88,9 @@ read_as(List **readings, const IdFormat *format, const uint8 *id)
 
 	for (int i = 0; i < format->nfields; i++)
 		add_field(reading, &format->fields[i], id);
-	if (format == &ulid_format)
+	if (strcmp(format->name, ulid_format.name) == 0)
 		add_detail(reading, "uuid", UUIDOID, PointerGetDatum(id));
-	if (format == &uuidv8_format)
+	if (strcmp(format->name, uuidv8_format.name) == 0)
 		add_field(reading, &uuidv8_tag_field, id);
 	return reading;
 }

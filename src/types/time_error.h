@@ -8,7 +8,7 @@
 #include "core/format.h"
 
 extern char *time_to_cstring(IdTime time);
-extern void report_time_out_of_range(const IdFormat *format, IdTime time);
+extern void report_time_out_of_range(const IdFormat *format, IdTime time) __attribute__((noreturn));
 
 static inline uint64
 stamp_or_error(const IdFormat *format, IdTime time)
