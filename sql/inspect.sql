@@ -18,6 +18,24 @@ EXECUTE readings('1050118621198921728');
 EXECUTE readings('user_01h455vb4pex5vsknk084sn02q');
 EXECUTE readings('01h455vb4pex5vsknk084sn02q');
 
+-- Other systems' IDs
+EXECUTE readings('C232AB00-9414-11EC-B3C8-9F6BDECED846');
+EXECUTE readings('507f1f77bcf86cd799439011');
+EXECUTE readings('9m4e2mr0ui3e8a215n4g');
+EXECUTE readings('0AWE5HZP3SKTK');
+EXECUTE readings('3jzfcijpj2z2a');
+
+-- Behind a prefix
+EXECUTE readings('user_01GV5PA9EQG7D82Q3Y4PKBZSYV');
+EXECUTE readings('user_01arz3ndektsv4rrffq69g5fav');
+EXECUTE readings(' urn:uuid:017f22e2-79b0-7cc3-98c4-dc0c0c07398f ');
+SELECT id, (SELECT array_agg(format ORDER BY format) FROM ksid_inspect(id)) =
+	array_agg(format ORDER BY format) AS same_formats, array_agg(DISTINCT details->>'prefix') AS prefix
+FROM unnest('{0ujtsYcgvSTl8PAuAdqWYSMnLOv, 8HFaR8qWtRlGDHnO57, 175928847299117063,
+	c232ab00-9414-11ec-b3c8-9f6bdeced846, 507f1f77bcf86cd799439011}'::text[]) id,
+	ksid_inspect('Line_item2-' || id)
+GROUP BY id ORDER BY id COLLATE "C";
+
 -- Readings without a time, and numbers that are no bigint
 EXECUTE readings('user_00000000000000000000000000');
 EXECUTE readings('7n42DGM5Tflk9n8mt7Fhc7');
@@ -28,7 +46,8 @@ GROUP BY text ORDER BY text;
 
 -- No reading, and no error
 SELECT * FROM unnest(ARRAY[NULL, '', ' ', '-1', '1.59357E+18', '{', '_', 'not an ID',
-	E'\uFEFF01ARZ3NDEKTSV4RRFFQ69G5FAV', '80000000000000000000000000', repeat('0', 1000000)]) text,
+	E'\uFEFF01ARZ3NDEKTSV4RRFFQ69G5FAV', '80000000000000000000000000', repeat('0', 1000000),
+	'created_at', 'user_42', 'user_', '_01ARZ3NDEKTSV4RRFFQ69G5FAV', repeat('a_', 500000)]) text,
 	ksid_inspect(text);
 
 -- A new ID's first reading is the right one
@@ -52,7 +71,29 @@ SELECT by, format, details->>'layout' AS layout
 FROM made, ksid_inspect(id) WITH ORDINALITY WHERE ordinality = 1;
 
 -- An older one's too, when the others lie in the far future or before 2000
-SELECT format FROM ksid_inspect('1ec9414c-232a-6b00-b3c8-9f6bdeced846') LIMIT 1;
+SELECT id, format FROM unnest('{1ec9414c-232a-6b00-b3c8-9f6bdeced846,
+	c232ab00-9414-11ec-b3c8-9f6bdeced846, 9m4e2mr0ui3e8a215n4g, 0AWE5HZP3SKTK, 3jzfcijpj2z2a,
+	user_01arz3ndektsv4rrffq69g5fav}'::text[]) id, LATERAL (SELECT * FROM ksid_inspect(id) LIMIT 1) first;
+
+-- RFC 9562's namespace for DNS names dates from 1998, and as a ULID from 5720
+SELECT format, created_at FROM ksid_inspect('6ba7b810-9dad-11d1-80b4-00c04fd430c8');
+
+-- Whatever the text, no absurd date comes before a plausible one
+WITH texts(id) AS (
+	SELECT prefix || left(digits, len)
+	FROM generate_series(1, 500) n, md5(n::text) hex, unnest('{"", user_}'::text[]) prefix,
+		unnest(ARRAY[hex, '0' || hex, '3' || hex, translate(hex, 'abcdef', '012345')]) digits,
+		unnest('{13, 18, 19, 20, 24, 26, 27, 32}'::int[]) len
+), judged AS (
+	SELECT (created_at BETWEEN '2000-01-01' AND now() + '1 day') IS TRUE AS plausible, id, ordinality
+	FROM (SELECT DISTINCT id FROM texts) t, ksid_inspect(id) WITH ORDINALITY
+)
+SELECT count(*) > 1000 AS many_have_both, count(*) FILTER (WHERE absurd < plausible) AS out_of_order
+FROM (
+	SELECT min(ordinality) FILTER (WHERE NOT plausible) AS absurd,
+		max(ordinality) FILTER (WHERE plausible) AS plausible
+	FROM judged GROUP BY id) places
+WHERE absurd IS NOT NULL AND plausible IS NOT NULL;
 
 -- No setting affects the details
 SET bytea_output = escape;

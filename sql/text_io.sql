@@ -64,8 +64,16 @@ CALL fails($$ ulid '1050118621198921728' $$);
 CALL fails($$ ulid 'user_01h455vb4pex5vsknk084sn02q' $$);
 CALL fails($$ ksuid '01ARZ3NDEKTSV4RRFFQ69G5FAV' $$);
 CALL fails($$ flake '01563e3a-b5d3-d676-4c61-efb99302bd5b' $$);
+CALL fails($$ ulid 'user_01GV5PA9EQG7D82Q3Y4PKBZSYV' $$);
+CALL fails($$ ulid '507f1f77bcf86cd799439011' $$);
+CALL fails($$ ulid '\x01563e3ab5d3d6764c61efb99302bd5b' $$);
+CALL fails($$ ksuid ' \x0669f7efb5a1cd34b5f99d1154fb6853345c9735' $$);
+CALL fails($$ flake '\x' $$);
 CALL fails($$ ulid_generate() > '2024-01-01' $$);
 CALL fails($$ ksuid_generate() > 'yesterday' $$);
+
+-- A ULID that was cut short is a valid TSID, but a hint would mislead
+CALL fails($$ ulid '01ARZ3NDEKTSV' $$);
 
 -- At most 100 characters are quoted, and none is cut in two
 CALL fails($$ repeat('Z', 100)::ulid $$);

@@ -56,8 +56,6 @@ typedef struct IdFormat
 	IdField fields[ID_MAX_FIELDS];
 } IdFormat;
 
-#define UNIX_EPOCH ID_TIME_FROM_UNIX_MS(0)
-
 static const IdFormat ulid_format = {
 	.name = "ulid",
 	.width = 16,

@@ -84,6 +84,17 @@ format_set_head(const IdFormat *format, uint8_t *id, uint64_t stamp, uint64_t re
 		store_be64(id + 8, (load_be64(id + 8) & LOW_BITS(62)) | UUID_VARIANT << 62);
 }
 
+/* Version 1 has the time's low 32 bits, its middle 16, the version, the high 12. */
+static inline void
+uuid_v1_to_v6(uint8_t *id)
+{
+	uint64_t head = load_be64(id);
+
+	format_set_head(&uuidv6_format, id,
+					(head & LOW_BITS(12)) << 48 | (head >> 16 & LOW_BITS(16)) << 32 | head >> 32,
+					0);
+}
+
 static inline size_t
 field_word_offset(const IdField *field)
 {

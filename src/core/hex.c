@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* clang-format off */
-static const Alphabet hex = {
+const Alphabet hex_digits = {
 	.values = {['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
 			   ['A'] = 11, 12, 13, 14, 15, 16,
 			   ['a'] = 11, 12, 13, 14, 15, 16},
@@ -35,9 +35,9 @@ decode_bytes(const char *text, size_t len, size_t at, uint8_t *out, int width, i
 		{
 			if (at == len)
 				return parse_result(PARSE_TOO_SHORT, at);
-			if (digit_value(&hex, text[at]) & NOT_A_DIGIT)
+			if (digit_value(&hex_digits, text[at]) & NOT_A_DIGIT)
 				return parse_result(PARSE_BAD_CHARACTER, at);
-			byte = byte << 4 | digit_value(&hex, text[at]);
+			byte = byte << 4 | digit_value(&hex_digits, text[at]);
 		}
 		out[i] = (uint8_t) byte;
 	}
@@ -49,7 +49,7 @@ expect_end(const char *text, size_t len, size_t at)
 {
 	if (at == len)
 		return parse_result(PARSE_OK, 0);
-	if (digit_value(&hex, text[at]) & NOT_A_DIGIT)
+	if (digit_value(&hex_digits, text[at]) & NOT_A_DIGIT)
 		return parse_result(PARSE_BAD_CHARACTER, at);
 	return parse_result(PARSE_TOO_LONG, at);
 }

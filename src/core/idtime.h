@@ -21,6 +21,7 @@ typedef int64_t IdTime;
 #define UNIX_MS_AT_2000 INT64_C(946684800000)
 
 #define ID_TIME_FROM_UNIX_MS(ms) ((-UNIX_MS_AT_2000 + (ms)) * US_PER_MS)
+#define UNIX_EPOCH ID_TIME_FROM_UNIX_MS(0)
 
 /* C's division rounds towards zero, and times before 2000 are negative. */
 static inline int64_t

@@ -6,6 +6,7 @@
  */
 #include "core/spelling.h"
 
+#include "core/foreign.h"
 #include "core/hex.h"
 #include "core/idtext.h"
 #include "core/typeid.h"
@@ -86,6 +87,17 @@ const Spelling spellings[] = {
 		.hint = "This looks like a KSUID, whose type is ksuid.",
 	},
 	{
+		.of = SPELLS_FORMAT,
+		.format = &objectid_format,
+		.decode = objectid_decode,
+		.hint = "This looks like a MongoDB ObjectID. ksid_inspect() reads its time.",
+	},
+
+	/* These three get no hint, since an ID that was cut short often looks like one. */
+	{.of = SPELLS_FORMAT, .format = &xid_format, .decode = xid_decode},
+	{.of = SPELLS_FORMAT, .format = &tid_format, .decode = tid_decode},
+	{.of = SPELLS_FORMAT, .format = &tsid_format, .decode = tsid_decode},
+	{
 		.of = SPELLS_BIGINT,
 		.decode = decode_bigint,
 		.usual_min_len = 15,
@@ -102,3 +114,54 @@ const Spelling spellings[] = {
 	},
 	{.decode = NULL},
 };
+
+/* A TypeID has a prefix of its own, and no second one. */
+bool
+spelling_follows_prefix(const Spelling *spelling, const char *text, size_t len, uint8_t *id)
+{
+	return spelling->of != SPELLS_TYPEID && spelling_is_usual(spelling, len) &&
+		   spelling->decode(text, len, id);
+}
+
+static bool
+can_follow_prefix(const char *text, size_t len)
+{
+	uint8_t id[ID_MAX_WIDTH];
+
+	for (const Spelling *spelling = spellings; spelling->decode != NULL; spelling++)
+	{
+		if (spelling_follows_prefix(spelling, text, len, id))
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_ascii_letter(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/*
+ * The length of the prefix in text such as "user_ID" or "urn:uuid:ID", or 0 if
+ * there is none.  One separator stands between the prefix and the ID.
+ *
+ * Each separator is tried in turn, because both parts can hold more of them.
+ */
+size_t
+spelling_prefix_len(const char *text, size_t len)
+{
+	if (len == 0 || !is_ascii_letter(text[0]))
+		return 0;
+
+	for (size_t at = 1; at < len && at <= SPELLING_MAX_PREFIX_LEN; at++)
+	{
+		if (is_ascii_letter(text[at]) || is_ascii_digit(text[at]))
+			continue;
+		if (text[at] != '_' && text[at] != '-' && text[at] != ':')
+			return 0;
+		if (can_follow_prefix(text + at + 1, len - at - 1))
+			return at;
+	}
+	return 0;
+}

@@ -8,6 +8,8 @@
 #include "core/codec.h"
 #include "core/format.h"
 
+#define SPELLING_MAX_PREFIX_LEN 63
+
 /* What the decoded bytes are. */
 typedef enum Spelled
 {
@@ -33,10 +35,14 @@ typedef struct Spelling
 	size_t usual_min_len;
 	size_t usual_max_len;
 
-	const char *hint; /* for someone who gave such text to the wrong type */
+	const char *hint; /* for someone who gave such text to the wrong type; may be NULL */
 } Spelling;
 
 extern const Spelling spellings[]; /* the most distinctive first, a NULL decode last */
+
+extern size_t spelling_prefix_len(const char *text, size_t len);
+extern bool spelling_follows_prefix(const Spelling *spelling, const char *text, size_t len,
+									uint8_t *id);
 
 static inline bool
 spelling_is_usual(const Spelling *spelling, size_t len)

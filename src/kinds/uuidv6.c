@@ -76,17 +76,13 @@ copy_of_version(const uint8 *id, int version)
 	return memcpy(palloc(UUID_LEN), id, UUID_LEN);
 }
 
-/* Version 1 has the time's low 32 bits, its middle 16, the version, the high 12. */
 PG_FUNCTION_INFO_V1(ksid_uuidv6_from_v1);
 Datum
 ksid_uuidv6_from_v1(PG_FUNCTION_ARGS)
 {
 	uint8 *id = copy_of_version(PG_GETARG_ID_BYTES(0), 1);
-	uint64 head = load_be64(id);
 
-	format_set_head(&uuidv6_format, id,
-					(head & LOW_BITS(12)) << 48 | (head >> 16 & LOW_BITS(16)) << 32 | head >> 32,
-					0);
+	uuid_v1_to_v6(id);
 	PG_RETURN_POINTER(id);
 }
 

@@ -11,6 +11,7 @@
 #include "utils/json.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
+#include "utils/uuid.h"
 
 #include "core/layout.h"
 #include "core/spelling.h"
@@ -103,6 +104,16 @@ read_as_uuid(List **readings, const uint8 *id)
 		if ((*kind)->builtin_type == UUIDOID && format_holds((*kind)->format, id))
 			read_as(readings, (*kind)->format, id);
 	}
+
+	/* Version 1 has the fields of version 6, in another order. */
+	if (uuid_version_of(id) == 1)
+	{
+		uint8 reordered[UUID_LEN];
+
+		memcpy(reordered, id, UUID_LEN);
+		uuid_v1_to_v6(reordered);
+		read_as(readings, &uuidv6_format, reordered)->name = "uuidv1";
+	}
 }
 
 static void
@@ -131,17 +142,16 @@ read_as_typeid(List **readings, const char *text, size_t len, const uint8 *id)
 
 /* Of readings that are equally likely by their time, the earlier in this list wins. */
 static List *
-find_readings(const char *text, size_t len)
+read_spellings(const char *text, size_t len, bool after_prefix)
 {
 	List *readings = NIL;
-
-	trim_space(&text, &len);
 
 	for (const Spelling *spelling = spellings; spelling->decode != NULL; spelling++)
 	{
 		uint8 id[ID_MAX_WIDTH];
 
-		if (!spelling->decode(text, len, id))
+		if (after_prefix ? !spelling_follows_prefix(spelling, text, len, id)
+						 : !spelling->decode(text, len, id))
 			continue;
 		switch (spelling->of)
 		{
@@ -170,6 +180,35 @@ likelihood(const Reading *reading)
 	if (!reading->has_time || reading->time < 0 || reading->time > now + CLOCK_ERROR_US)
 		return IMPLAUSIBLE;
 	return reading->time > now - RECENT_US ? RECENT : PLAUSIBLE;
+}
+
+static List *
+find_readings(const char *text, size_t len)
+{
+	List *readings;
+	const Reading *whole;
+	size_t prefix_len;
+	const ListCell *cell;
+
+	trim_space(&text, &len);
+	readings = read_spellings(text, len, false);
+	whole = readings != NIL ? linitial(readings) : NULL;
+	prefix_len = spelling_prefix_len(text, len);
+
+	if (prefix_len == 0 || (whole != NULL && whole->has_time))
+		return readings;
+
+	foreach(cell, read_spellings(text + prefix_len + 1, len - prefix_len - 1, true))
+	{
+		Reading *reading = lfirst(cell);
+
+		/* A TypeID with no time may be a ULID in lower case, but only its date can tell. */
+		if (whole != NULL && likelihood(reading) == IMPLAUSIBLE)
+			continue;
+		add_detail(reading, "prefix", CSTRINGOID, CStringGetDatum(pnstrdup(text, prefix_len)));
+		readings = lappend(readings, reading);
+	}
+	return readings;
 }
 
 PG_FUNCTION_INFO_V1(ksid_inspect);

@@ -113,11 +113,16 @@ errhint_other_reading(const IdText *form, const char *text, size_t len, ParseRes
 
 	if (looks_like_time(text, len))
 		return errhint("To compare an ID with a time, write %s_timestamp(id).", name);
+	if (len >= 2 && text[0] == '\\' && text[1] == 'x')
+		return errhint("This looks like a bytea. To convert it, cast it to bytea first.");
 	for (const Spelling *spelling = spellings; spelling->decode != NULL; spelling++)
 	{
-		if (spelling_is_usual(spelling, len) && spelling->decode(text, len, id))
+		if (spelling->hint != NULL && spelling_is_usual(spelling, len) &&
+			spelling->decode(text, len, id))
 			return errhint("%s", spelling->hint);
 	}
+	if (spelling_prefix_len(text, len) > 0)
+		return errhint("This looks like an ID behind a prefix. Remove the prefix first.");
 	if (form == &ulid_text && culprit != '\0' && strchr("ILOUilou", culprit))
 		return errhint("A ULID has no I, L, O or U. I and L may stand for 1, and O for 0.");
 	return 0;
