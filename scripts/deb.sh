@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/packages.sh build server build-essential debhelper postgresql-server-dev-all
+scripts/packages.sh build server deb
 command -v pg_buildext >/dev/null || {
 	echo "A .deb can be built only on Debian and its relatives." >&2
 	exit 1

@@ -2,8 +2,9 @@
 # packages.sh GROUP...: make sure that what these groups need is installed.
 # A word that names no group below is a package.
 #
-# On Debian and its relatives this installs what is missing, after saying so.
-# Elsewhere it names the packages, and leaves the rest to the command that needs them.
+# On Debian and its relatives this installs what is missing.  If that takes sudo and there
+# is a terminal, it asks first, unless CI is set.  Elsewhere it names the packages, and
+# leaves the rest to the command that needs them.
 set -euo pipefail
 
 # The major version of the PostgreSQL in use, or else of the distribution's own.
@@ -22,10 +23,12 @@ packages_of() {
 	case $1 in
 	build) echo make gcc libc6-dev procps ;;
 	server) echo postgresql-@ postgresql-server-dev-@ ;;
-	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest ;;
+	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest{,-xdist} ;;
 	bench) echo python3-psycopg python3-matplotlib valgrind ;;
 	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
 	cross) echo qemu-user gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,s390x-linux-gnu} libc6-dev-{arm64,armhf,s390x}-cross ;;
+	fuzz) echo clang libclang-rt-dev ;;
+	deb) echo build-essential debhelper postgresql-server-dev-all ;;
 	postgres-build) echo dpkg-dev bzip2 bison flex perl pkg-config zlib1g-dev ;;
 	timescaledb-build) echo dpkg-dev cmake libssl-dev libkrb5-dev ;;
 	*) echo "$1" ;;
@@ -36,13 +39,24 @@ missing() {
 	local version package
 	version=$(major)
 	for package in "${wanted[@]}"; do
-		package=${package//@/$version}
+		package=${package//@/${version:-NN}}
 		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || echo "$package"
 	done
 }
 
 as_root() {
 	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Through /dev/tty, as sudo asks for its password: the caller may have redirected the rest.
+may_use_sudo() {
+	local answer
+	command -v sudo >/dev/null || return 1
+	if [ -n "${CI:-}" ] || ! (: </dev/tty) 2>/dev/null; then
+		return 0
+	fi
+	printf 'These packages are missing: %s\nInstall them with sudo apt-get? [y/N] ' "$(missing | xargs)" >/dev/tty
+	read -r answer </dev/tty && [[ $answer =~ ^[Yy]([Ee][Ss])?$ ]]
 }
 
 wanted=()
@@ -57,7 +71,7 @@ if ! command -v apt-get >/dev/null; then
 fi
 [ -n "$(missing)" ] || exit 0
 
-if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+if [ "$(id -u)" != 0 ] && ! may_use_sudo; then
 	echo "Packages are missing. As root, run: apt-get install $(missing | xargs)" >&2
 	exit 1
 fi

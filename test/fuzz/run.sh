@@ -17,7 +17,7 @@ shift
 targets=("$@")
 [ $# -gt 0 ] || mapfile -t targets < <(basename -s .c test/fuzz/*.c)
 
-scripts/packages.sh clang libclang-rt-dev
+scripts/packages.sh fuzz
 
 root=$PWD out=build/fuzz
 work=$(mktemp -d)
