@@ -1,67 +1,11 @@
 """A database made by the last release, built from its commit, works with the present one."""
 
 import stored_data
-from generators import ORDERED, draw, increasing
-from test_release import VERSION
-
-RECENT = "SELECT count(*) FROM ulids WHERE ulid_timestamp(id) >= '2024-01-01 08:00Z'"
-
-
-def version(db):
-    return db.value("SELECT extversion FROM pg_extension WHERE extname = 'ksid'")
-
-
-def has_replaced_library(db):
-    maps = db.value("SELECT pg_read_file('/proc/self/maps')")
-    assert "/ksid.so" in maps
-    return "/ksid.so (deleted)" in maps
-
-
-def assert_all_work(sessions, expected, ids):
-    """The sessions take turns, so the IDs are in order only if they share their counters."""
-    for db in [*sessions, *sessions]:
-        for call in ORDERED:
-            ids[call] += draw(db, call)
-    assert [call for call in ORDERED if not increasing(ids[call])] == []
-
-    for db in sessions:
-        assert stored_data.contents(db) == expected
-        assert db.value(RECENT) == 31
-        assert "Index Cond" in db.plan(RECENT)
-        assert db.value("SELECT count(*) FROM ulid_gist WHERE id > ulid_min('epoch')") == 510
-        stored_data.verify_partitions(db)
+from live_update import VERSION, update, version
 
 
 def test_running_server(release, new_server):
-    cluster = new_server(bindir=release.bindir).start()
-    ids = {call: [] for call in ORDERED}
-
-    with cluster.connect() as old:
-        old.rows("CREATE EXTENSION ksid")
-        stored_data.create(old)
-        old.rows(f"ANALYZE ulids; PREPARE recent AS {RECENT}")
-        expected, released_version = stored_data.contents(old), version(old)
-        assert_all_work([old], expected, ids)
-
-        release.install_present_build()
-        with cluster.connect() as new:
-            new.rows(f"PREPARE recent AS {RECENT}")
-            assert_all_work([old, new], expected, ids)
-            assert [db.value("EXECUTE recent") for db in (old, new)] == [31, 31]
-            assert has_replaced_library(old) and not has_replaced_library(new)
-            assert version(new) == released_version
-            with new.connection.transaction(force_rollback=True):
-                stored_data.verify_indexes(new)
-
-            new.rows("ALTER EXTENSION ksid UPDATE")
-            assert version(new) == VERSION
-            with cluster.connect() as newest:
-                assert_all_work([old, new, newest], expected, ids)
-            assert [db.value("EXECUTE recent") for db in (old, new)] == [31, 31]
-
-            stored_data.verify_indexes(new)
-            stored_data.verify_foreign_keys(new)
-    assert "terminated by signal" not in cluster.log.read_text()
+    update(new_server(bindir=release.bindir).start(), release.install_present_build)
 
 
 def test_dump_restores(release, new_server):
