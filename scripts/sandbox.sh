@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# sandbox.sh [--released] [--needs GROUP]... COMMAND...
+# sandbox.sh [--released] [--in-memory] [--needs GROUP]... COMMAND...
 #
 # Run COMMAND with a private PostgreSQL that has ksid installed, then remove it all.
 # The command runs in a copy of the source tree, and never as root.  It finds:
@@ -12,7 +12,11 @@
 #   OLD_BINDIR   the programs of conda-forge's version $OLD_PG, with ksid, if that is set
 #
 # With --released it also finds RELEASED_BINDIR: a second copy of the same PostgreSQL, with
-# the last release of ksid.  That is built from git's history, and is unset without it.
+# the last release of ksid.  That is built from git's history.  It is unset without that, or
+# if this PostgreSQL is too new for the release.
+#
+# With --in-memory, TMPDIR is in /dev/shm if that has room: making clusters and databases
+# there takes a fraction of the time.
 #
 # PG_CONFIG or PG chooses the server (see tasks.mk), and COPT adds compiler flags.
 set -euo pipefail
@@ -46,13 +50,20 @@ clean_up() {
 				sleep 0.1
 			done
 		fi
-	done < <(find "$box/tmp" -name postmaster.pid)
+	done < <(find "$box/tmp/" -name postmaster.pid)
 
 	if [ -n "$(ls -A "$box/output")" ]; then
 		mkdir -p "$source/build" && cp -R "$box/output/." "$source/build"
 	fi
 	chmod -R u+w "$box/input"
-	rm -rf "$box"
+	rm -rf "$box" ${memory:+"$memory"}
+}
+
+# Containers often have a small /dev/shm, or one that may hold no programs.
+memory_is_usable() {
+	local free options
+	read -r free options < <(findmnt -bno AVAIL,OPTIONS /dev/shm 2>/dev/null | tail -n 1) &&
+		[[ -w /dev/shm && $free -ge $((4 << 30)) && $options != *noexec* ]]
 }
 
 # PostgreSQL finds its files relative to its programs.  So copy those, and link the
@@ -105,7 +116,7 @@ install_server() {
 }
 
 install_release() {
-	local commit tree=$box/released-source
+	local commit server tree=$box/released-source
 	commit=$(<test/release/released.commit)
 	if ! [ -e .git ] || ! git cat-file -e "$commit" 2>/dev/null; then
 		echo "The last release is not installed: this tree has no git history with commit $commit." >&2
@@ -114,16 +125,23 @@ install_release() {
 	mkdir "$tree"
 	git archive "$commit" | tar -x --no-same-owner -C "$tree"
 
+	server=${major:-$("$chosen" --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')}
+	if ! grep '^supported=' "$tree/test/matrix.sh" | grep -qw "$server"; then
+		echo "The last release is not installed: it does not support PostgreSQL $server." >&2
+		return
+	fi
+
 	# A released commit cannot be mended to please a newer compiler.
 	COPT="${COPT:-} -Wno-error" install_server "$box/released" "$tree" "$major"
 	export RELEASED_BINDIR=$bindir
 }
 
-groups=(build) released=false
+groups=(build) released=false in_memory=false memory=''
 while true; do
 	case ${1:-} in
 	--needs) groups+=("$2") && shift 2 ;;
 	--released) released=true && shift ;;
+	--in-memory) in_memory=true && shift ;;
 	*) break ;;
 	esac
 done
@@ -152,7 +170,13 @@ fi
 
 # Not under TMPDIR: the path must be short enough for a socket, and open to "nobody".
 box=$(mktemp -d /tmp/ksid.XXXXXX)
-mkdir "$box"/{source,tmp,input,output}
+mkdir "$box"/{source,input,output}
+if $in_memory && memory_is_usable; then
+	memory=$(mktemp -d /dev/shm/ksid.XXXXXX)
+	ln -s "$memory" "$box/tmp"
+else
+	mkdir "$box/tmp"
+fi
 trap clean_up EXIT
 trap 'exit 1' TERM HUP
 trap : INT # psql takes Ctrl-C for itself; anything else dies of it, and ends this too
@@ -160,7 +184,10 @@ trap : INT # psql takes Ctrl-C for itself; anything else dies of it, and ends th
 unset MAKEFLAGS MAKELEVEL MFLAGS RELEASED_BINDIR "${!PG@}"
 umask 022
 chmod 755 "$box" "$box/input"
-tar -c --exclude=./.git --exclude=./build --exclude=node_modules . | tar -x --no-same-owner -C "$box/source"
+
+# Status 1 only says that a folder changed meanwhile, as another command's output makes it do.
+{ tar -c --exclude=./.git --exclude=./build --exclude=node_modules . || [ $? = 1 ]; } |
+	tar -x --no-same-owner -C "$box/source"
 
 if [ -n "$input" ]; then
 	export KSID_INPUT=$box/input/${input##*/}
@@ -178,7 +205,7 @@ export PATH=$bindir:$PATH PG_CONFIG=$pg_config TMPDIR=$box/tmp KSID_OUTPUT=$box/
 cd "$box/source"
 
 if [ "$(id -u)" = 0 ]; then
-	chown -R nobody "$box"/{source,tmp,input,output}
+	chown -R nobody "$box"/{source,tmp/,input,output}
 
 	# Folders only: conda's files are hard links into its cache.
 	find "$box/pg" ${RELEASED_BINDIR:+"$box/released"} -type d -exec chown nobody {} +

@@ -14,9 +14,10 @@ demo:
 	@SANDBOX_INPUT="$$FILE" scripts/sandbox.sh scripts/demo.sh
 
 # SUITES="unit regress pgtap server" chooses; VECTORS=dir adds known answers.
+# The suite "internals" is the part of "server" that depends most on the server's version.
 test:
-	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --needs test \
-		$(if $(filter server,$(or $(SUITES),server)),--released) test/run.sh $(SUITES)
+	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --in-memory --needs test \
+		$(if $(filter server internals,$(or $(SUITES),server)),--released) test/run.sh $(SUITES)
 
 # The same on a server built with assertions; PG=15, 17 or 18 chooses it.
 test-assert:

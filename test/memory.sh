@@ -9,7 +9,7 @@ cd "$(dirname "$0")/.."
 
 if [ "${1:-}" != --in-sandbox ]; then
 	COPT="${COPT:-} -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer" \
-		exec scripts/sandbox.sh --needs test test/memory.sh --in-sandbox
+		exec scripts/sandbox.sh --in-memory --needs test test/memory.sh --in-sandbox
 fi
 source scripts/server.sh
 source scripts/tally.sh
@@ -41,7 +41,7 @@ timeout -s KILL 30 "$work/postgres" --version
 LD_PRELOAD=$preload start_server jit=off
 
 tally test/run.sh unit regress pgtap
-PATH=$work:$PATH tally scripts/python.sh -m pytest -q test/server/test_{boundaries,differential,rewrite}.py
+PATH=$work:$PATH tally test/pytest.sh test/server/test_{boundaries,differential,rewrite}.py
 
 # A report counts even if no test noticed it.  GCC's UBSan writes to the server's log.
 log=$(mktemp)

@@ -39,7 +39,7 @@ suite_pgtap() {
 }
 
 suite_server() {
-	scripts/python.sh -m pytest -q -rfEs --junit-xml="$log" test/server || status=1
+	test/pytest.sh --junit-xml="$log" "$@" test/server || status=1
 	local all bad skip
 	all=$(sed -n 's/.*<testsuite .* tests="\([0-9]*\)".*/\1/p' "$log")
 	bad=$({ grep -oE '<(failure|error) ' "$log" || true; } | wc -l)
@@ -47,10 +47,17 @@ suite_server() {
 	passed=$((passed + ${all:-0} - bad - skip)) failed=$((failed + bad)) skipped=$((skipped + skip))
 }
 
+# The server suite, without the slower tests of what uses only the server's stable interfaces.
+suite_internals() {
+	suite_server --deselect test/server/test_concurrency.py::test_two_million \
+		--ignore=test/server/test_{clock,demo_load,migration_cases,online_migrations}.py \
+		--ignore=test/server/test_{packages_script,partition_zones,portable}.py
+}
+
 [ $# -gt 0 ] || set -- unit regress pgtap server
 for suite in "$@"; do
 	declare -F "suite_$suite" >/dev/null || {
-		echo "There is no suite \"$suite\"; choose from unit, regress, pgtap and server." >&2
+		echo "There is no suite \"$suite\"; choose from unit, regress, pgtap, server and internals." >&2
 		exit 2
 	}
 	echo "== $suite"

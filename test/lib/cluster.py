@@ -117,7 +117,7 @@ class Cluster:
             templates[key] = tempfile.mkdtemp()
             defaults = "--no-sync --no-locale -E UTF8 -A trust -U postgres".split()
             self.run("initdb", *defaults, *options, templates[key])
-        shutil.copytree(templates[key], self.data)
+        subprocess.run(["cp", "-Rp", templates[key], self.data], check=True)
 
     def configure(self, settings: dict[str, object]) -> None:
         """Takes effect at the next start or reload."""

@@ -5,6 +5,7 @@ Cluster(bindir=BINDIR) is a server that runs it.
 
 from __future__ import annotations
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -22,13 +23,18 @@ def scripts(bindir: str) -> list[Path]:
 
 
 class Installation:
-    """As a context manager, it puts the release's own files back at the end."""
+    """As a context manager, it puts the release's own files back at the end.
+
+    Meanwhile it keeps out the tests of other processes, which expect those files.
+    """
 
     def __init__(self, bindir: str) -> None:
         self.bindir = bindir
         self.replaced: dict[Path, bytes | None] = {}
 
     def __enter__(self) -> Installation:
+        self.lock = os.open(self.bindir, os.O_RDONLY)
+        fcntl.flock(self.lock, fcntl.LOCK_EX)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -36,6 +42,7 @@ class Installation:
             path.unlink()
             if content is not None:
                 path.write_bytes(content)
+        os.close(self.lock)
 
     def install_present_build(self) -> None:
         """Do what "make install" does to a running server.

@@ -19,12 +19,21 @@ def server():
         assert "terminated by signal" not in cluster.log.read_text(errors="replace")
 
 
+def create_database(server, name):
+    """Copying a template's files takes a third of the time of installing ksid again."""
+    with server.connect() as db:
+        if not db.rows("SELECT oid FROM pg_database WHERE datname = 'with_ksid'"):
+            db.rows("CREATE DATABASE with_ksid")
+            server.sql("CREATE EXTENSION ksid", dbname="with_ksid")
+        strategy = "STRATEGY file_copy" if db.connection.info.server_version >= 150000 else ""
+        db.rows(f"CREATE DATABASE {name} TEMPLATE with_ksid {strategy}")
+
+
 @pytest.fixture
 def dbname(server):
     """A new database on the shared server, with ksid installed."""
     name = f"test{next(database_numbers)}"
-    server.sql(f"CREATE DATABASE {name}")
-    server.sql("CREATE EXTENSION ksid", dbname=name)
+    create_database(server, name)
     yield name
     server.sql(f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -39,7 +48,7 @@ def db(server, dbname):
 def release():
     """The copy of PostgreSQL that has the last release of ksid, as it was built."""
     if not released.BINDIR:
-        pytest.skip("needs the last release: run sandbox.sh --released in a clone with history")
+        pytest.skip("needs the last release: see --released in scripts/sandbox.sh")
     with released.Installation(released.BINDIR) as installation:
         yield installation
 

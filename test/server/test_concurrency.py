@@ -34,12 +34,14 @@ def at_once(server, dbname, work):
 
 @pytest.mark.parametrize("name", SQL_TYPES)
 def test_two_million_defaults_fit_a_primary_key(server, dbname, db, name):
+    """The key comes last: with no index to wait for, the sessions contend more for the counter."""
     db.rows(
-        f"CREATE UNLOGGED TABLE t (id {SQL_TYPES[name]} PRIMARY KEY DEFAULT {name}_generate())"
+        f"CREATE UNLOGGED TABLE t (id {SQL_TYPES[name]} NOT NULL DEFAULT {name}_generate())"
         " WITH (autovacuum_enabled = off)"
     )
     insert = f"INSERT INTO t SELECT FROM {rows(2_000_000 // CONNECTIONS)}"
     at_once(server, dbname, lambda session: session.rows(insert))
+    db.rows("SET maintenance_work_mem = '256MB'; ALTER TABLE t ADD PRIMARY KEY (id)")
     assert db.value("SELECT count(*) FROM t") == 2_000_000
 
 

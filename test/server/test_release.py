@@ -118,7 +118,9 @@ def scratch(bare):
     (folder / "scratch--old.sql").write_text(script)
     (folder / "scratch--new.sql").write_text(script + ADDITION)
     yield folder
-    for path in folder.glob("scratch[.-]*"):
+
+    # The control file stays: another process's server may be listing the extensions.
+    for path in folder.glob("scratch--*"):
         path.unlink()
 
 
