@@ -99,4 +99,43 @@ extern void _PG_init(void); /* NOLINT: the server chose the name */
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif
 
+#if PG_VERSION_NUM < 190000
+/* The older hook is called at the same point, but only for a table. */
+#define build_simple_rel_hook get_relation_info_hook
+#define build_simple_rel_hook_type get_relation_info_hook_type
+#define REL_HOOK_PARAMETERS PlannerInfo *root, Oid relid, bool inhparent, RelOptInfo *rel
+#define REL_HOOK_ARGUMENTS root, relid, inhparent, rel
+
+#define SEGMENT_INIT_PARAMETERS void *segment
+#define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found)
+
+/* Each backend has to name a tranche for itself. */
+#define new_tranche(name) LWLockNewTrancheId()
+#define name_tranche(tranche, name) LWLockRegisterTranche(tranche, name)
+
+#define own_prepared_proc() TwoPhaseGetDummyProc(GetTopTransactionId(), false)
+
+/* These give an infinity for a time that is out of range. */
+#define date_to_instant(date) date2timestamptz_opt_overflow(date, &(int){0})
+#define timestamp_to_instant(timestamp) timestamp2timestamptz_opt_overflow(timestamp, &(int){0})
+#else
+#include "nodes/miscnodes.h"
+#include "utils/tuplestore.h" /* funcapi.h no longer brings it */
+
+#define REL_HOOK_PARAMETERS PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte
+#define REL_HOOK_ARGUMENTS root, rel, rte
+
+#define SEGMENT_INIT_PARAMETERS void *segment, void *arg
+#define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found, NULL)
+
+#define new_tranche(name) LWLockNewTrancheId(name)
+#define name_tranche(tranche, name) ((void) 0)
+
+#define own_prepared_proc() TwoPhaseGetDummyProc(GetTopFullTransactionId(), false)
+
+#define IGNORE_ERRORS ((Node *) &(ErrorSaveContext){.type = T_ErrorSaveContext})
+#define date_to_instant(date) date2timestamptz_safe(date, IGNORE_ERRORS)
+#define timestamp_to_instant(timestamp) timestamp2timestamptz_safe(timestamp, IGNORE_ERRORS)
+#endif
+
 #endif /* KSID_COMPAT_H */

@@ -1,16 +1,22 @@
 #!/usr/bin/env bash
 # matrix.sh [VERSION...]: run "make test" on each major version of PostgreSQL.
 #
-# The installed server stands for its own version, and conda-forge supplies the others.
+# The installed server stands for its own version, and conda-forge supplies the others up to
+# 18.  For 19, install it or set PG_CONFIG.
 # SUITES and VECTORS mean what they do for "make test".
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/tally.sh
 
-supported=(14 15 16 17 18)
-oldest=${supported[0]} newest=${supported[-1]}
+supported=(14 15 16 17 18 19)
+oldest=${supported[0]} newest_from_conda=18
+installed=$("${PG_CONFIG:-pg_config}" --version 2>/dev/null | sed 's/[^0-9]*\([0-9]*\).*/\1/') || true
 
-[ $# -gt 0 ] || set -- "${supported[@]}"
+if [ $# = 0 ]; then
+	for version in "${supported[@]}"; do
+		[[ $version -gt $newest_from_conda && $version != "$installed" ]] || set -- "$@" "$version"
+	done
+fi
 for version in "$@"; do
 	[[ $version =~ ^[0-9]+$ && $version -ge $oldest ]] || {
 		echo "\"$version\" is not a supported major version; choose from ${supported[*]}." >&2
@@ -18,14 +24,16 @@ for version in "$@"; do
 	}
 done
 
-installed=$("${PG_CONFIG:-pg_config}" --version 2>/dev/null | sed 's/[^0-9]*\([0-9]*\).*/\1/') || true
 unset MAKEFLAGS MAKELEVEL MFLAGS # so that a PG= given to the outer make cannot win
 
 report=()
 for version in "$@"; do
 	from_conda=$version upgrade_from=''
 	[ "$version" != "$installed" ] || from_conda=''
-	[ "$version" != "$newest" ] || upgrade_from=$oldest
+
+	# These two steps of pg_upgrade lead from the oldest version to the newest.
+	[ "$version" -ne $newest_from_conda ] || upgrade_from=$oldest
+	[ "$version" -le $newest_from_conda ] || upgrade_from=$newest_from_conda
 
 	echo "==== PostgreSQL $version"
 	tally env PG="$from_conda" OLD_PG="$upgrade_from" make -s test

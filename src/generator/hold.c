@@ -15,6 +15,7 @@
 
 #include "generator/hold.h"
 #include "generator/slot.h"
+#include "ksid.h"
 
 #define NOT_HELD PG_INT64_MAX
 
@@ -67,7 +68,7 @@ close_hold(XactEvent event, void *arg)
 	if (attended_slot != NULL && event == XACT_EVENT_PREPARE)
 	{
 		/* The prepared transaction is still locked by us, so nobody can have finished it. */
-		PGPROC *prepared = TwoPhaseGetDummyProc(GetTopTransactionId(), false);
+		PGPROC *prepared = own_prepared_proc();
 
 		slot_hand_over(attended_slot, slot_of(registry_for_writing(), prepared), xid);
 	}

@@ -23,6 +23,7 @@
 
 #include "generator/registry.h"
 #include "generator/shared.h"
+#include "ksid.h"
 
 /* Like SharedState, these outlive an upgrade.  A new layout needs a new name. */
 #define REGISTRY_NAME "ksid horizon"
@@ -75,7 +76,7 @@ create_segment(void)
 	dsm_segment *segment = dsm_create(size, 0);
 	Registry *registry = dsm_segment_address(segment);
 
-	registry->tranche = LWLockNewTrancheId();
+	registry->tranche = new_tranche(REGISTRY_NAME);
 	registry->nslots = nslots;
 	doubt_earlier_transactions(&registry->earlier);
 	for (Slot *slot = registry->slots; slot < registry->slots + nslots; slot++)
@@ -108,7 +109,7 @@ attach_or_raise(void)
 		elog(ERROR, "could not map dynamic shared memory segment");
 
 	registry = dsm_segment_address(segment);
-	LWLockRegisterTranche(registry->tranche, REGISTRY_NAME);
+	name_tranche(registry->tranche, REGISTRY_NAME);
 	attached_registry = registry;
 }
 
@@ -116,8 +117,8 @@ attach_or_raise(void)
  * Return NULL on success, or else the message of the error.
  *
  * A subtransaction would be the usual way to survive an error, but cannot start
- * during a parallel query.  We can do without one here: the functions called hold
- * no lock of their own when they fail, and ours keeps interrupts out.
+ * during a parallel query.  We can do without one here: we know which lock the
+ * functions called can leave behind, and ours keeps interrupts out.
  */
 static const char *
 try_to_attach(void)
@@ -143,6 +144,13 @@ try_to_attach(void)
 	{
 		/* Raising an error zeroes this count, which LWLockRelease() is about to lower. */
 		InterruptHoldoffCount = interrupt_holdoff;
+
+		/* From version 19, ShmemInitStruct() fails with this held. */
+		if (LWLockHeldByMe(ShmemIndexLock))
+		{
+			HOLD_INTERRUPTS();
+			LWLockRelease(ShmemIndexLock);
+		}
 		CurrentResourceOwner = owner;
 		MemoryContextSwitchTo(context);
 		failure = CopyErrorData()->message;

@@ -36,7 +36,7 @@ shared_state_was_found(void)
 
 /* This must not raise an error, which would leave the segment half made. */
 static void
-initialize(void *segment)
+initialize(SEGMENT_INIT_PARAMETERS)
 {
 	SharedState *state = memset(segment, 0, sizeof(SharedState));
 
@@ -56,7 +56,7 @@ initialize(void *segment)
 void
 attach_shared_state(void)
 {
-	attached_state = GetNamedDSMSegment(SEGMENT_NAME, sizeof(SharedState), initialize, &found);
+	attached_state = get_named_segment(SEGMENT_NAME, sizeof(SharedState), initialize, &found);
 }
 
 void

@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "optimizer/clauses.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
@@ -20,7 +21,7 @@
 #include "planner/rewrite.h"
 #include "settings.h"
 
-static get_relation_info_hook_type previous_hook;
+static build_simple_rel_hook_type previous_hook;
 
 /*
  * The extractors' support function.  The planner calls it while simplifying,
@@ -135,20 +136,21 @@ rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 }
 
 static void
-rewrite_hook(PlannerInfo *root, Oid relid, bool inhparent, RelOptInfo *rel)
+rewrite_hook(REL_HOOK_PARAMETERS)
 {
 	/* Others go first, so that indexes they add or hide are accounted for. */
 	if (previous_hook)
-		previous_hook(root, relid, inhparent, rel);
+		previous_hook(REL_HOOK_ARGUMENTS);
 
 	/* CREATE INDEX and CLUSTER plan with a query that has no join tree. */
-	if (setting_enable_time_rewrite && root->parse->jointree != NULL)
+	if (setting_enable_time_rewrite && rel->rtekind == RTE_RELATION &&
+		root->parse->jointree != NULL)
 		rewrite_for_relation(root, rel);
 }
 
 void
 install_rewrite_hook(void)
 {
-	previous_hook = get_relation_info_hook;
-	get_relation_info_hook = rewrite_hook;
+	previous_hook = build_simple_rel_hook;
+	build_simple_rel_hook = rewrite_hook;
 }

@@ -12,38 +12,15 @@
 #include "utils/date.h"
 #include "utils/timestamp.h"
 
+#include "ksid.h"
 #include "planner/instant.h"
 #include "planner/lookup.h"
 
 #define INSTANT_FUNCTION "ksid_instant"
 
-static Datum
-saturate(TimestampTz instant, int overflow)
-{
-	if (overflow != 0)
-		instant = overflow > 0 ? DT_NOEND : DT_NOBEGIN;
-	PG_RETURN_TIMESTAMPTZ(instant);
-}
-
-PG_FUNCTION_INFO_V1(ksid_instant_from_date);
-Datum
-ksid_instant_from_date(PG_FUNCTION_ARGS)
-{
-	int overflow;
-	TimestampTz instant = date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow);
-
-	return saturate(instant, overflow);
-}
-
-PG_FUNCTION_INFO_V1(ksid_instant_from_timestamp);
-Datum
-ksid_instant_from_timestamp(PG_FUNCTION_ARGS)
-{
-	int overflow;
-	TimestampTz instant = timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow);
-
-	return saturate(instant, overflow);
-}
+SQL_FUNCTION(ksid_instant_from_date, TimestampTzGetDatum(date_to_instant(PG_GETARG_DATEADT(0))));
+SQL_FUNCTION(ksid_instant_from_timestamp,
+			 TimestampTzGetDatum(timestamp_to_instant(PG_GETARG_TIMESTAMP(0))));
 
 /* An operand of the given type as timestamptz, or NULL if it cannot be. */
 Expr *

@@ -69,7 +69,7 @@ class Tester:
         with cluster.connect() as db:
             db.rows("CREATE EXTENSION ksid")
             self.version = db.connection.info.server_version // 10000
-            columns = ID_COLUMNS + [CORE_UUIDV7] * {17: 1, 18: 3}.get(self.version, 0)
+            columns = ID_COLUMNS + [CORE_UUIDV7] * (3 if self.version >= 18 else self.version == 17)
             self.columns = [c for c in columns if options.only in c.time_of("id")]
             if not self.columns:
                 sys.exit(f'The time of no ID is written with "{options.only}".')

@@ -5,25 +5,28 @@
 #include "postgres.h"
 
 #include "fmgr.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/plancat.h"
+
+#include "../../src/compat.h"
 
 PG_MODULE_MAGIC;
 
 extern PGDLLEXPORT void _PG_init(void); /* NOLINT: the server chose the name */
 
-static get_relation_info_hook_type previous_hook;
+static build_simple_rel_hook_type previous_hook;
 
 static void
-announce(PlannerInfo *root, Oid relid, bool inhparent, RelOptInfo *rel)
+announce(REL_HOOK_PARAMETERS)
 {
 	if (previous_hook)
-		previous_hook(root, relid, inhparent, rel);
+		previous_hook(REL_HOOK_ARGUMENTS);
 	elog(NOTICE, "other hook");
 }
 
 void
 _PG_init(void)
 {
-	previous_hook = get_relation_info_hook;
-	get_relation_info_hook = announce;
+	previous_hook = build_simple_rel_hook;
+	build_simple_rel_hook = announce;
 }
