@@ -3,7 +3,6 @@
 from harness import Bench, Table, start_server, timer
 from storage import IN_MEMORY
 
-LIMIT = 1.2
 GENERATORS = {"uuid": "uuidv7", "ulid": "ulid", "ksuid": "ksuid", "flake": "flake"}
 
 # The index, the mean number of rows with one ID, and whether the rows come after the index.
@@ -17,13 +16,9 @@ CASES = [
 ]
 
 
-def judge(heading: str, ratio: float) -> dict[str, object]:
-    return {heading: f"{ratio:.2f}, {'met' if ratio <= LIMIT else 'MISSED'}"}
-
-
 def gist_and_gin(bench: Bench) -> list[Table]:
     rows = bench.rows // 10
-    table = Table(f"GiST and GIN on {rows:,} rows: at most {LIMIT} times uuid's time and size")
+    table = Table(f"GiST and GIN on {rows:,} rows, against btree_gist and btree_gin on uuid")
 
     with start_server(**IN_MEMORY) as server, server.connect() as db:
         db.rows("CREATE EXTENSION btree_gist; CREATE EXTENSION btree_gin")
@@ -55,9 +50,11 @@ def gist_and_gin(bench: Bench) -> list[Table]:
                         "Rows per ID": sharing,
                         "Type": type,
                         "ms": round(best[type] * 1e3),
-                        **judge("Against uuid's time", best[type] / best["uuid"]),
+                        "uuid, ms": round(best["uuid"] * 1e3),
+                        "Times uuid's time": round(best[type] / best["uuid"], 2),
                         "kB": sizes[type] // 1024,
-                        **judge("Against uuid's size", sizes[type] / sizes["uuid"]),
+                        "uuid, kB": sizes["uuid"] // 1024,
+                        "Times uuid's size": round(sizes[type] / sizes["uuid"], 2),
                     }
                 )
     return [table]

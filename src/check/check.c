@@ -71,7 +71,7 @@ report_problem(const Checker *checker, const char *problem, ObjectAddress object
 	Datum values[4] = {0};
 	bool nulls[4] = {false, false, false, remedy == NULL};
 
-	/* We take no locks, so the object may have been dropped since we saw it. */
+	/* The object is not locked, so it may have been dropped since we saw it. */
 	if (identity == NULL)
 		return;
 
@@ -105,7 +105,7 @@ find_extension(Checker *checker)
 	const SPITupleTable *rows;
 
 	checker->extension = get_extension_oid("ksid", false);
-	checker->schema = "";
+	checker->schema = ""; /* run_query() passes it, but this query does not use it */
 	rows = run_query(checker,
 					 "WITH RECURSIVE types AS ("
 					 "  SELECT opcintype AS oid FROM pg_opclass WHERE (tableoid, oid) IN " MEMBERS

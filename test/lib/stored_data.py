@@ -182,12 +182,23 @@ def verify_indexes(db: Session) -> None:
     # amcheck knows only btree. With a uuid, the members added to ulid's families are needed.
     db.rows("SET enable_seqscan = off")
     for type, key_type in [*zip(OWN_TYPES, OWN_TYPES), ("ulid", "uuid")]:
-        key = db.value(f"SELECT max(id)::{key_type}::text FROM {type}s")
+        key = db.value(
+            f"SELECT id::{key_type}::text FROM {type}s ORDER BY {type}s.id OFFSET 200 LIMIT 1"
+        )
         for table in [f"{type}s", *searchable_tables(db, type)]:
-            query = f"SELECT count(*) FROM {table} WHERE id = '{key}'::{key_type}"
-            assert "Index Cond" in db.plan(query), query
-            assert db.value(query) == 1, query
+            verify_searches(db, table, f"'{key}'::{key_type}")
     db.rows("RESET enable_seqscan")
+
+
+def verify_searches(db: Session, table: str, key: str) -> None:
+    """The table's index finds what a scan does, which "IS TRUE" forces."""
+    equality_only = "hash" in table or "bloom" in table
+    for operator in ["="] if equality_only else ["=", "<", "<=", ">", ">="]:
+        query = f"SELECT id::text FROM {table} WHERE (id {operator} {key})"
+        assert "Index Cond" in db.plan(query), query
+        assert "Index Cond" not in db.plan(f"{query} IS TRUE"), query
+        rows = sorted(db.rows(query))
+        assert rows and rows == sorted(db.rows(f"{query} IS TRUE")), query
 
 
 def is_refused(db: Session, statement: str, error: type[psycopg.Error]) -> bool:
@@ -213,7 +224,9 @@ def verify_overlaps(db: Session) -> None:
         assert is_refused(db, insert.replace("5)", "6)"), psycopg.errors.ForeignKeyViolation)
     elif has_without_overlaps(db):
         # The data came from an older server, by pg_upgrade or in a dump.
-        db.rows("ALTER EXTENSION btree_gist UPDATE; SELECT ksid_enable_without_overlaps()")
+        db.rows("ALTER EXTENSION btree_gist UPDATE")
+        for remedy in db.column("SELECT remedy FROM ksid_check() WHERE problem ~ 'overlaps'"):
+            db.rows(remedy)
         db.rows(WITHOUT_OVERLAPS)
         verify_overlaps(db)
 

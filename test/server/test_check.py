@@ -269,7 +269,7 @@ def test_ids_without_time(server, db, column, old_id):
 
 def test_a_partition_is_noted_on_its_root(server, db):
     db.rows(
-        """CREATE TABLE t (id ulid PRIMARY KEY) PARTITION BY RANGE (id);
+        """CREATE TABLE t (id ulid) PARTITION BY RANGE (id);
            CREATE TABLE rest PARTITION OF t DEFAULT;
            INSERT INTO t SELECT gen_random_uuid() FROM generate_series(1, 100); ANALYZE t"""
     )

@@ -206,6 +206,10 @@ def test_online_key(server, dbname, db, migration, key):
     assert_agrees_with_ledgers(db, same_id)
     assert_old_rows_are_in_order(db, "id", old_order)
     assert set(db.column(STRUCTURE)) == structure
+
+    # The application's new uuids were random, which ANALYZE may have noticed.
+    allowed = {"ids_without_time"} if key == "uuid" else set()
+    assert set(db.column("SELECT problem FROM ksid_check()")) <= allowed
     types = "SELECT pg_typeof(id)::text, pg_typeof(user_id)::text FROM users, orders LIMIT 1"
     assert db.rows(types) == [("ulid", "ulid")]
     assert db.value(
