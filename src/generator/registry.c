@@ -108,6 +108,7 @@ attach_or_raise(void)
 	if (segment == NULL)
 		elog(ERROR, "could not map dynamic shared memory segment");
 
+	dsm_pin_mapping(segment);
 	registry = dsm_segment_address(segment);
 	name_tranche(registry->tranche, REGISTRY_NAME);
 	attached_registry = registry;
@@ -125,17 +126,18 @@ try_to_attach(void)
 {
 	MemoryContext context = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
+	ResourceOwner attempt;
 	const char *volatile failure = NULL;
 	uint32 interrupt_holdoff;
 
-	/* This can raise an error that is not ours to catch. */
+	/* These can raise errors that are not ours to catch. */
 	(void) shared_state();
+	attempt = ResourceOwnerCreate(owner, REGISTRY_NAME);
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	interrupt_holdoff = InterruptHoldoffCount;
 
-	/* With no owner, the mapping lasts as long as the backend. */
-	CurrentResourceOwner = NULL;
+	CurrentResourceOwner = attempt;
 	PG_TRY();
 	{
 		attach_or_raise();
@@ -159,6 +161,10 @@ try_to_attach(void)
 	PG_END_TRY();
 	CurrentResourceOwner = owner;
 	LWLockRelease(AddinShmemInitLock);
+
+	/* A segment that was left half attached would make every later attempt fail. */
+	ResourceOwnerRelease(attempt, RESOURCE_RELEASE_BEFORE_LOCKS, false, false);
+	ResourceOwnerDelete(attempt);
 	return failure;
 }
 

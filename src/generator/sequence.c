@@ -133,6 +133,7 @@ sequence_ceiling(const SequenceGenerator *generator)
 		int64 now_ms;
 		int64 ceiling_ms;
 		uint64 value;
+		uint64 spent;
 
 		/* The reads are in the order of sequence_claim(), for the same reasons. */
 		pg_read_barrier();
@@ -144,11 +145,13 @@ sequence_ceiling(const SequenceGenerator *generator)
 		/*
 		 * A tick that is ahead of the clock would stay open until the clock has passed
 		 * it, and hide its rows that long.  So spend the rest of it, provided that the
-		 * next ID will be allowed to carry.
+		 * next ID will be allowed to carry: a reader must not make a writer wait.
 		 */
-		if (sequence_value_ms(shape, value) > now_ms &&
+		spent = (value + LOW_BITS(shape.bits)) & ~LOW_BITS(shape.bits);
+		if (sequence_judge(shape, spent, now_ms, setting_max_clock_drift, &spent) ==
+				SEQUENCE_CARRY &&
 			pg_atomic_read_u64(&counter->carried_at) != (uint64) (now_ms / shape.tick_ms))
-			value = (value + LOW_BITS(shape.bits)) & ~LOW_BITS(shape.bits);
+			value = spent;
 		ceiling_ms = sequence_value_ms(shape, value);
 
 		/* After a crash, IDs resume at the mark, so it must cover the tick before the ceiling. */

@@ -7,6 +7,15 @@ from typing import Optional
 from cluster import Row, Session
 from formats import SQL_TYPES
 
+WITH_RANDOM_BITS = [name for name in SQL_TYPES if name not in ("snowflake", "flake")]
+BOTH_COUNTERS = ["ulid", "snowflake"]
+HOLDERS = "SELECT pid FROM ksid_horizon_holders()"
+
+PARALLEL = """
+    SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+    SET min_parallel_table_scan_size = 0; SET parallel_leader_participation = off
+"""
+
 
 def create_events(session: Session, name: str = "ulid", table: str = "events") -> None:
     session.rows(
@@ -43,3 +52,15 @@ class Feed:
 
     def poll(self, session: Session) -> list[int]:
         return self.accept(session.rows(self.query()))
+
+
+def pid(session: Session) -> int:
+    return session.connection.info.backend_pid
+
+
+def id_from_a_worker(session: Session, call: str) -> str:
+    session.rows(PARALLEL)
+    query = f"SELECT {call}::text FROM plain"
+    plan = session.value(f"EXPLAIN (ANALYZE, VERBOSE, FORMAT JSON) {query}")[0]["Plan"]
+    assert plan["Workers Launched"] > 0 and "(" in plan["Plans"][0]["Output"][0]
+    return str(session.value(query))

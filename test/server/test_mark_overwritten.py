@@ -130,6 +130,29 @@ def test_reset_lowers_the_copy_too(server):
         assert db.value("SELECT clock_lead < '1 min' FROM ksid_status()")
 
 
+def test_copy_in_the_header_is_no_corruption_to_the_server(new_server, needs_extension):
+    needs_extension("amcheck")
+    server = start(new_server, {"wal_consistency_checking": "all"})
+    with server.connect() as db:
+        db.rows(f"SELECT {CALL}; SELECT setval('ksid_mark', 1); SELECT nextval('ksid_mark')")
+        assert db.value("SELECT cmin::text <> '0' AND ctid = '(0,1)' FROM ksid_mark")
+        if db.value("SELECT current_setting('server_version_num')::int >= 150000"):
+            assert db.rows("CREATE EXTENSION amcheck; SELECT verify_heapam('ksid_mark')") == []
+        reserved = db.value(RESERVED)
+
+    # Recovery compares each page that it replays with the original, and stops if they differ.
+    server.kill()
+    assert server.start().sql(RESERVED) == [(reserved,)]
+
+
+def test_restart_of_the_sequence_erases_the_copy(server):
+    """This is a stated limit: the server writes a new tuple."""
+    server.set_clock(HOUR)
+    server.sql(f"SELECT {CALL}")
+    server.sql("ALTER SEQUENCE ksid_mark RESTART")
+    assert server.sql("SELECT cmin::text FROM ksid_mark") == [("0",)]
+
+
 def test_publishers_mark_counts_only_if_it_is_higher(server, publisher):
     publisher.sql(f"SELECT {CALL}")
     with server.connect() as db:

@@ -4,14 +4,13 @@ import time
 
 import pytest
 from cluster import wait_until
-from feed import Feed, create_events, insert
+from feed import HOLDERS, Feed, create_events, insert
 from formats import SQL_TYPES
 from generators import DURABLE, GENERATORS, draw, increasing
 from psycopg import errors
 
 HOUR = 3600
 TWO_PHASE = {"max_prepared_transactions": 3}
-HOLDERS = "SELECT pid FROM ksid_horizon_holders()"
 
 
 def started(server):
@@ -163,6 +162,20 @@ def test_rows_ahead_of_the_clock_do_not_wait_for_it(stepping):
             db.rows("SELECT snowflake_horizon()")
 
 
+def test_reader_spends_no_tick_that_a_writer_could_not_carry_from(stepping):
+    """The next tick would start beyond the drift, so the writer would have to wait for it."""
+    layout = "'epoch=2020-01-01 tick=1s time=40 sequence=12'"
+    second = int(time.time()) + HOUR
+    with stepping.connect() as db:
+        db.rows("SET ksid.max_clock_drift = '1s'")
+        stepping.freeze_clock(second + 1)
+        id = db.value(f"SELECT snowflake_generate({layout})")
+        stepping.freeze_clock(second + 0.5)
+        assert db.value(f"SELECT snowflake_horizon({layout})") == id
+        assert db.value(f"SELECT snowflake_generate({layout})") == id + 1
+        stepping.set_clock(0)
+
+
 @pytest.mark.parametrize("exists", [False, True], ids=["not created", "not attached"])
 def test_ids_keep_coming_without_the_shared_memory(new_server, exists):
     server = started(new_server({"dynamic_shared_memory_type": "mmap", "autovacuum": "off"}))
@@ -195,6 +208,23 @@ def test_ids_keep_coming_without_the_shared_memory(new_server, exists):
     server.stop()
     with server.start().connect() as db:
         assert Feed().poll(db) == [1]
+
+
+def test_reader_that_could_not_attach_can_try_again(new_server):
+    """It has made no ID, so nothing is lost, and it must not spoil the horizon by making one."""
+    server = started(new_server({"dynamic_shared_memory_type": "mmap", "autovacuum": "off"}))
+    server.sql("SELECT ulid_horizon()")
+    with server.connect() as db:
+        db.rows("SELECT ksid_status()")
+        (server.data / "pg_dynshmem").chmod(0)
+        try:
+            with pytest.raises(errors.ObjectNotInPrerequisiteState, match="unavailable"):
+                db.rows("SELECT ulid_horizon()")
+        finally:
+            (server.data / "pg_dynshmem").chmod(0o700)
+        insert(db, 1)
+        assert Feed().poll(db) == [1]
+    assert "WARNING" not in server.log.read_text()
 
 
 def test_transactions_from_before_an_upgrade(release, new_server):
