@@ -15,8 +15,9 @@
 #include "check/check.h"
 
 static void (*const checks[])(const Checker *checker) = {
-	check_version,		check_without_overlaps, check_mark,			 check_foreign_keys,
-	check_brin_indexes, check_overloads,		check_restorability, check_columns,
+	check_version,		 check_without_overlaps, check_mark,
+	check_foreign_keys,	 check_brin_indexes,	 check_overloads,
+	check_restorability, check_columns,			 check_citus_settings,
 };
 
 SPITupleTable *

@@ -56,6 +56,10 @@ extern void check_restorability(const Checker *checker);
 /* columns.c */
 extern void check_columns(const Checker *checker);
 
+/* citus.c */
+extern void check_citus_settings(const Checker *checker);
+extern const char *citus_remedy(void);
+
 /* statistics.c */
 extern double fraction_without_time(Oid relid, AttrNumber attnum, const IdFormat *format);
 

@@ -24,6 +24,7 @@
 
 #include "check/check.h"
 #include "core/layout.h"
+#include "generator/citus_node.h"
 #include "settings.h"
 
 #define WARNING_BEFORE_END ((int64) 5 * SECS_PER_YEAR * USECS_PER_SEC)
@@ -137,20 +138,23 @@ static void
 check_node(const DefaultSearch *search, const IdFormat *format)
 {
 	int last_node = (int) LOW_BITS(format->fields[SNOWFLAKE_NODE].bits);
+	int64 node = citus_node_in_use();
 
-	if (setting_node_id > last_node)
+	if (node > last_node)
 		report_problem(
 			search->checker, "snowflake_without_node", search->column,
-			psprintf("Its default fails, since ksid.node_id is %d and the layout allows 0 to %d.",
-					 setting_node_id, last_node),
+			psprintf("Its default fails, since the node is %lld and the layout allows 0 to %d.",
+					 (long long) node, last_node),
 			NULL);
-	else if (setting_node_id == NODE_ID_UNSET && !search->role_has_node)
+	else if (node == NODE_ID_UNSET && !search->role_has_node)
 		report_problem(search->checker, "snowflake_without_node", search->column,
 					   "Its default fails, since ksid.node_id is not set.",
-					   "-- Choose a number that no other server has.\n"
-					   "LOAD 'ksid';\n"
-					   "ALTER SYSTEM SET ksid.node_id = 1;\n"
-					   "SELECT pg_catalog.pg_reload_conf();");
+					   citus_is_clustered(citus_place())
+						   ? citus_remedy()
+						   : "-- Choose a number that no other server has.\n"
+							 "LOAD 'ksid';\n"
+							 "ALTER SYSTEM SET ksid.node_id = 1;\n"
+							 "SELECT pg_catalog.pg_reload_conf();");
 }
 
 /* There is no remedy to run: another layout in the same column could repeat its IDs. */

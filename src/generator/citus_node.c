@@ -39,13 +39,13 @@ node_of_group(CitusPlace place)
 	return (int64) setting_citus_base_node + place.group;
 }
 
-static int
-errhint_use_groups(void)
+/* The statement that gives every server its own node and worker. */
+char *
+citus_base_statement(void)
 {
-	return errhint(
-		"Give every server a node of its own, above those now in use. Run this on the coordinator as a superuser, and reconnect: ALTER DATABASE %s SET ksid.citus_base_node = %d;",
-		quote_identifier(get_database_name(MyDatabaseId)),
-		Max(SUGGESTED_BASE_NODE, setting_node_id + 1));
+	return psprintf("ALTER DATABASE %s SET ksid.citus_base_node = %d;",
+					quote_identifier(get_database_name(MyDatabaseId)),
+					Max(SUGGESTED_BASE_NODE, setting_node_id + 1));
 }
 
 /* Report that this worker has no usable value for the setting. */
@@ -62,7 +62,8 @@ refuse_setting(CitusPlace place, const char *name, bool is_set)
 			errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("this Citus worker has no %s of its own", name),
 			is_set ? errdetail("The value was set for a database, a role or a session. Citus copies such settings to other servers, which would make the same IDs.") : 0,
-			errhint_use_groups());
+			errhint("Give every server a node of its own, above those now in use. Run this on the coordinator as a superuser, and reconnect: %s",
+					citus_base_statement()));
 }
 
 /* What ksid.node_id amounts to on this server; NODE_ID_UNSET if there is none it may use. */

@@ -10,6 +10,8 @@
 
 #include "generator/citus.h"
 
+extern char *citus_base_statement(void);
+
 extern int64 citus_node_in_use(void);
 extern bool citus_choose_node(int node_bits, int *node);
 extern void citus_check_node_argument(int node_bits, int node);

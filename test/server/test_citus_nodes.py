@@ -13,6 +13,7 @@ PAGE = "docs/citus.md"
 ROWS = 20_000
 
 REFUSED = errors.ObjectNotInPrerequisiteState
+CHECK = "SELECT * FROM ksid_check()"
 STATUS = "SELECT node_id, flake_worker_id::text FROM ksid_status()"
 
 # For each setting: a value for every server, its generator, and how to read it from an ID.
@@ -110,6 +111,40 @@ def test_copied_setting_is_refused_with_a_cure(cluster, setting, target):
     follow_hint(cluster, caught)
     cluster.sql(ON_WORKERS)
     assert makers(cluster, part) == 3
+
+
+@pytest.mark.parametrize(
+    "target, reported",
+    [
+        (f"DATABASE {DATABASE}", f"database {DATABASE}"),
+        ("ROLE ALL", f"database {DATABASE}"),
+        ("ROLE postgres", "role postgres"),
+    ],
+)
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_check_reports_a_copied_setting(cluster, setting, target, reported):
+    value, generator, part = SETTINGS[setting]
+    create_target(cluster, generator)
+    assert cluster.sql(CHECK) == []
+    cluster.sql(f"ALTER {target} SET {setting} = {value}")
+
+    ((problem, object, detail, remedy),) = cluster.sql(CHECK)
+    assert (problem, object) == ("citus_copied_setting", reported) and setting in detail
+    cluster.sql(remedy)
+    assert cluster.sql(CHECK) == []
+    cluster.sql(ON_WORKERS)
+    assert makers(cluster, part) == 2
+
+
+def test_check_gives_a_cluster_without_nodes_a_base(lone):
+    lone.add_worker()
+    create_source(lone)
+    create_target(lone, "snowflake_generate()")
+    ((problem, _, _, remedy),) = lone.sql(CHECK)
+    assert problem == "snowflake_without_node"
+    lone.sql(remedy)
+    assert lone.sql(CHECK) == []
+    lone.sql(ON_WORKERS)
 
 
 @pytest.mark.parametrize("loaded", [False, True])
