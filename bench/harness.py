@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import sys
 import time
 from contextlib import contextmanager
@@ -64,8 +65,8 @@ class Bench:
 
 
 @contextmanager
-def start_server(**settings: object) -> Iterator[Cluster]:
-    with Cluster({**IDENTITY, **QUIET, **settings}) as server:
+def start_server(bindir: str | None = None, /, **settings: object) -> Iterator[Cluster]:
+    with Cluster({**IDENTITY, **QUIET, **settings}, bindir=bindir) as server:
         server.sql("CREATE EXTENSION ksid; CREATE EXTENSION pgstattuple")
         yield server
 
@@ -82,5 +83,26 @@ def timer(db: Session, sql: str, before: str = "", after: str = "") -> Callable[
         if after:
             db.rows(after)
         return seconds
+
+    return run
+
+
+def pgbench_timer(
+    server: Cluster,
+    sql: str,
+    transactions: int,
+    clients: int = 1,
+    protocol: str = "prepared",
+    before: str = "",
+) -> Callable[[], float]:
+    """A contender that takes the seconds per transaction, of so many shared among the clients."""
+    options = f"-n -M {protocol} -c {clients} -t {max(transactions // clients, 1)} -f -"
+
+    def run() -> float:
+        if before:
+            server.sql(before)
+        report = server.run("pgbench", *options.split(), stdin=sql)
+        (rate,) = re.findall(r"^tps = ([0-9.]+)", report, re.MULTILINE)
+        return 1 / float(rate)
 
     return run

@@ -12,11 +12,13 @@ from pathlib import Path
 
 import charts
 import generation
+import horizon
 import indexes
 import latency
 import locality
 import planner
 import portable
+import release
 import storage
 from harness import Bench, Table, start_server
 
@@ -28,6 +30,10 @@ SECTIONS = {
     "indexes": indexes.gist_and_gin,
     "growth": locality.growth,
     "latency": latency.single_rows,
+    "release-generators": release.generators,
+    "release-inserts": release.single_rows,
+    "poll": horizon.empty_poll,
+    "xid8": horizon.beside_xid8,
     "predicates": planner.predicates,
     "planning": planner.overhead,
     "portable": portable.functions,
