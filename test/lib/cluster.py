@@ -182,6 +182,9 @@ class Cluster:
             env["FAKETIME_TIMESTAMP_FILE"] = str(self.dir / "clock")
             env["FAKETIME_NO_CACHE"] = env["FAKETIME_DONT_FAKE_MONOTONIC"] = "1"
 
+            # Faking stat() takes a semaphore, which a killed backend would never release.
+            env["NO_FAKE_STAT"] = "1"
+
         # Not through pg_ctl: as its parent, we can reap it after kill().
         postgres = shutil.which(self.program("postgres")) or "postgres"
         with open(self.log, "a") as log:
