@@ -26,6 +26,8 @@ run_example() {
 	case $1 in
 	jdbc) java -cp /usr/share/java/postgresql.jar examples/jdbc/JdbcExample.java ;;
 	psycopg | asyncpg | sqlalchemy | django) /usr/bin/python3 "examples/$1/$1_example.py" ;;
+	rails) /usr/bin/ruby examples/rails/example.rb ;;
+	pgx | rust-postgres) "$KSID_INPUT/$1" ;;
 	*) node "examples/$1/example.js" ;;
 	esac
 }
@@ -47,7 +49,7 @@ run_and_read_plans() {
 	run_example "$1" && tail -c "+$((start + 1))" "$log" | awk -f examples/plans.awk
 }
 
-[ -z "${KSID_INPUT:-}" ] || ln -s "$KSID_INPUT" examples/node_modules
+ln -s "$KSID_INPUT/node_modules" examples/node_modules
 unset PYTHONOPTIMIZE # it would skip the examples' assertions
 
 start_server session_preload_libraries=auto_explain auto_explain.log_min_duration=0

@@ -1,3 +1,7 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended, { languageOptions: { globals: { Buffer: "readonly" } } }];
+export default [
+  { ignores: ["prisma/generated"] },
+  js.configs.recommended,
+  { languageOptions: { globals: { Buffer: "readonly", URL: "readonly" } } },
+];

@@ -1,8 +1,8 @@
-# Reads auto_explain's log.  Fails unless the tables of schema.sql were only ever searched
+# Reads auto_explain's log.  Fails unless the examples' large tables were only ever searched
 # through their keys, and at least once each for an ID, an array and a range.
 
 function judge() {
-	if (entry !~ /Scan .*on (events|orders|messages) /)
+	if (entry !~ /Scan .*on (events|orders|messages|accounts) /)
 		return
 	# The server's own check of a new foreign key reads whole tables.
 	if (entry ~ /Query Text: SELECT fk\./)

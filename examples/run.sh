@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source examples/needs.sh
 
-all=(psycopg asyncpg sqlalchemy django jdbc node-postgres drizzle npm-ids)
+all=(psycopg asyncpg sqlalchemy django rails jdbc node-postgres drizzle typeorm prisma pgx rust-postgres npm-ids)
 [ $# -gt 0 ] || set -- "${all[@]}"
 
 # check.sh finds a free port with Python.
@@ -20,13 +20,23 @@ for name in "$@"; do
 done
 scripts/packages.sh "${packages[@]}"
 
-# The sandbox leaves node_modules out of its copy of the tree, so hand it over as input.
-export SANDBOX_INPUT=''
+# The sandbox's copy of the tree has neither node_modules nor build, so they go in as input.
+export SANDBOX_INPUT=$kept/input
+rm -rf "$SANDBOX_INPUT" && mkdir -p "$SANDBOX_INPUT"
+
 for name in "$@"; do
-	if [ -e "examples/$name/example.js" ]; then
+	case $name in
+	pgx) go_on_example build -o "$SANDBOX_INPUT/pgx" ;;
+	rust-postgres)
+		cargo_on_example build --quiet
+		ln -sf "$kept/rust/target/debug/example" "$SANDBOX_INPUT/rust-postgres"
+		;;
+	*)
+		[ -e "examples/$name/example.js" ] || continue
 		install_node_modules
-		SANDBOX_INPUT=examples/node_modules
-	fi
+		ln -sf -t "$SANDBOX_INPUT" "$PWD/examples/node_modules"
+		;;
+	esac
 done
 
 exec scripts/sandbox.sh examples/check.sh "$@"
