@@ -50,7 +50,7 @@ $$, 'SELECT width, width AS typlen FROM id_types', 'code for one width is given 
 SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
 	WHERE proname ~ '_generate|_holders$' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
-		OR proname IN ('ksid_enable_without_overlaps', 'ksid_check')
+		OR proname IN ('ksid_enable_without_overlaps', 'ksid_check', 'ksid_drop_partitions')
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,
@@ -58,11 +58,11 @@ SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND
 	'the rest are immutable, unless they read the clock, the catalog or the time zone');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND prokind = 'f' $$,
-	ARRAY['snowflake_generate', 'ksid_partitions', 'ksid_create_partitions'],
+	ARRAY['snowflake_generate', 'ksid_partitions', 'ksid_create_partitions', 'ksid_drop_partitions'],
 	'functions are strict, unless NULL is a default');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' AND proname !~ '_horizon$' $$,
-	ARRAY['ksid_check', 'ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions'],
+	ARRAY['ksid_check', 'ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions', 'ksid_drop_partitions'],
 	'functions are parallel safe, apart from commands');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proparallel = 'r' AND proname ~ '_horizon$' $$,
