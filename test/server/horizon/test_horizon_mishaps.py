@@ -4,7 +4,7 @@ import time
 
 import pytest
 from cluster import wait_until
-from feed import HOLDERS, Feed, create_events, insert
+from feed import HOLDERS, Feed, create_events, insert, pid
 from formats import SQL_TYPES
 from generators import DURABLE, GENERATORS, draw, increasing
 from psycopg import errors
@@ -245,6 +245,22 @@ def test_transactions_from_before_an_upgrade(release, new_server):
         assert feed.poll(db) == [1, 2]
         slow.rows("COMMIT")
         assert feed.poll(db) == [3, 4]
+
+
+def test_session_from_before_an_upgrade_holds_only_once_it_reconnects(release, new_server):
+    """This is a stated limit: it keeps the library of 1.0.0."""
+    server = started(new_server(bindir=release.bindir))
+    with server.connect() as old:
+        insert(old, 0)
+        release.install_present_build()
+        server.sql("ALTER EXTENSION ksid UPDATE")
+        old.rows("BEGIN")
+        insert(old, 1)
+        assert server.sql(HOLDERS) == []
+    with server.connect() as new:
+        new.rows("BEGIN")
+        insert(new, 1)
+        assert server.sql(HOLDERS) == [(pid(new),)]
 
 
 def test_commit_that_waits_for_a_standby_is_a_holder(new_server):

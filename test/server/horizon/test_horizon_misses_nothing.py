@@ -56,9 +56,10 @@ def test_commit_while_the_statement_runs(db, slow, reader, feed, name):
 
 
 def test_commit_after_a_cursor_was_declared(db, slow, reader, feed):
+    """The planner does not call a subquery, so the horizon is first needed at the FETCH."""
     insert(slow, 1)
     insert(db, 2)
-    reader.rows(f"BEGIN; DECLARE old CURSOR FOR {feed.query()}")
+    reader.rows(f"BEGIN; DECLARE old CURSOR FOR {feed.query('(SELECT ulid_horizon())')}")
     slow.rows("COMMIT")
     assert feed.poll(reader) == [1, 2]
     assert reader.rows("FETCH ALL old") == []
