@@ -105,7 +105,7 @@ def test_zip(last_release, tmp_path):
 def test_clone(last_release):
     """As a user's would, it holds the last release's objects when it gets the new commits."""
     tree = PACKAGES / "clone"
-    make(tree, "install")
+    make(tree, "install", "COPT=-O0")
 
     def pull_and_install():
         run("git", "-C", tree, "checkout", "--quiet", "-")
