@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        pg: [14, 15, 16, 17, 18]
+        pg: [14, 15, 16, 17, 18, 19]
         os: [ubuntu-24.04]
         include:
           - { pg: 18, os: ubuntu-24.04-arm }
