@@ -9,9 +9,9 @@ TASKS = demo test test-assert test-differential test-matrix test-memory test-cli
 
 export PG_CONFIG PG
 
-# FILE=ids.csv loads a file of your own.
+# FILE=ids.csv loads a file of your own; LAYOUT=discord says how to read its Snowflakes.
 demo:
-	@SANDBOX_INPUT="$$FILE" scripts/sandbox.sh scripts/demo.sh
+	@SANDBOX_INPUT="$$FILE" scripts/sandbox.sh --needs python3 scripts/demo.sh
 
 # SUITES="unit regress pgtap server" chooses; VECTORS=dir adds known answers.
 # The suite "internals" is the part of "server" that depends most on the server's version.

@@ -1,0 +1,131 @@
+#!/usr/bin/env -S python3 -X utf8
+"""load.py FILE [LAYOUT]: copy a CSV file into the table "imported", and show its IDs' dates."""
+
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from statistics import mode
+
+HERE = Path(__file__).parent
+Rows = dict[int, list[str]]  # by the line on which each starts
+
+# Shorter words and numbers are valid Flakes and Snowflakes too, but are rarely meant as such.
+LONG_WORD = r"[0-9A-Za-z{}-]{15,41}"
+FLOAT = r"\d[.,]\d+[Ee]\+1[5-8]|\d{16,19}[.,]0+"  # what a spreadsheet makes of a Snowflake
+
+# An ID, even a short or damaged one, but neither a heading nor a date.
+ID_LIKE = r"(?!\d{4}-\d\d-)\d\S*|(?=.*\d)[0-9A-Za-z]{15,}|[0-9A-Fa-f{}-]{15,}"
+NO_VALUE = r"(?i)-?|[(\[].*|id|text|string|uuid|bigint"
+COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\0": r"\0"})
+
+
+def psql(*arguments: str, stdin: str = "") -> str:
+    command = ["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-d", "client_encoding=UTF8", *arguments]
+    done = subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True)
+    return done.stdout if done.returncode == 0 else sys.exit(1)
+
+
+def read_rows(path: Path) -> Rows:
+    """The rows that are not blank. The delimiter is the one most often beside an ID."""
+    try:
+        text = path.read_text("utf-16" if path.read_bytes()[:1] in b"\xfe\xff" else "utf-8-sig")
+    except UnicodeError:
+        text = path.read_text("cp1252")
+    beside = "".join(re.findall(rf'{LONG_WORD}[ "]*(.)', text))
+    beside += "".join(re.findall(rf'(.)[ "]*{LONG_WORD}[ "]*$', text, re.MULTILINE))
+    delimiter = max(",;|\t", key=beside.count)
+
+    csv.field_size_limit(len(text))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, line = {}, 1
+    try:
+        for cells in reader:
+            rows[line], line = [cell.strip() for cell in cells], reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {line} has a quote out of place: {error}.")
+    return {line: cells for line, cells in rows.items() if any(cells)}
+
+
+def find_key(rows: Rows) -> tuple[int, str, str]:
+    """The first column of IDs, their format and its SQL type."""
+    words: dict[int, list[str]] = {}
+    for line, cells in rows.items():
+        for column, cell in enumerate(cells):
+            if not words and re.fullmatch(FLOAT, cell):
+                raise ValueError(f"line {line}: {cell} may be a rounded ID. Export IDs as text.")
+            if len(words.get(column, [])) < 50 and re.fullmatch(LONG_WORD, cell):
+                words.setdefault(column, []).append(cell)
+
+    found = psql("-At", "-f-", f"-f{HERE}/key.sql", stdin=f"\\set words '{json.dumps(words)}'")
+    if not found:
+        raise ValueError("no column holds valid IDs with a time. See docs/importing.md.")
+    key, format, type = found.strip().split("|")
+    return int(key), format, type
+
+
+def find_start(rows: Rows, key: int, format: str) -> tuple[list[str], int]:
+    """The header, and the line on which the data starts."""
+    ids = {line: "".join(cells[key : key + 1]) for line, cells in rows.items()}
+    id_like = ID_LIKE + ("|[A-Za-z]{18}" if format == "flake" else "")
+    first = next(line for line in rows if re.fullmatch(id_like, ids[line]))
+
+    # A title fills one cell. The header is the first other row to say "id", or else the last.
+    above = [line for line in rows if line < first]
+    wide = [line for line in above if sum(map(bool, rows[line])) > 1] or above
+    header = ([line for line in wide if ids[line].lower().endswith("id")] or wide[-1:] or [0])[0]
+
+    # Below the header may stand a row of units or types. Anything else there is a bad row.
+    below = [line for line in above if line > header]
+    if below and re.fullmatch(f"{NO_VALUE}|{format}", ids[below[0]]):
+        below = below if any(cell[:1].isdigit() for cell in rows[below[0]]) else below[1:]
+    return rows.get(header, []), (below + [first])[0]
+
+
+def column_names(header: list[str], key: int, width: int) -> list[str]:
+    names = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"]  # which every table has
+    for column, cell in enumerate((header + [""] * width)[:width]):
+        name = " ".join(cell.split()) or ("id" if column == key else f"column{column + 1}")
+        name = name.encode()[:63].decode(errors="ignore")
+        while name in names:
+            name = f"{name.encode()[-50:].decode(errors='ignore')}_{column + 1}"
+        names.append(name)
+    return ['"' + name.replace('"', '""') + '"' for name in names[-width:]]
+
+
+def load(path: Path, layout: str = "") -> None:
+    rows = read_rows(path)
+    key, format, type = find_key(rows)
+    if layout and format != "snowflake":
+        raise ValueError(f"LAYOUT is for numbers, but its IDs have the format {format}.")
+    header, start = find_start(rows, key, format)
+    data = {line: cells for line, cells in rows.items() if line >= start}
+    width = mode(len(cells) for cells in [header, *data.values()] if cells)
+    names = column_names(header, key, max(width, key + 1))
+    columns = [name + (f" {type} PRIMARY KEY" if name == names[key] else " text") for name in names]
+
+    # COPY is sent a row of NULLs for each line that starts no data, so that its errors name
+    # the file's own lines.
+    lines = (data.get(line, [""] * len(names)) for line in range(1, max(rows) + 1))
+    text = "".join(
+        "\t".join(c.translate(COPY_ESCAPES) or r"\N" for c in row) + "\n" for row in lines
+    )
+    psql(
+        "--single-transaction",
+        f"--command=CREATE TABLE imported ({', '.join(columns)})",
+        f"--command=COPY imported FROM STDIN WHERE coalesce({'::text, '.join(names)}::text) <> ''",
+        stdin=text,
+    )
+    print(f"== {path.name}, loaded with COPY from line {start}, with {names[key]} as {type}")
+    variables = [f"-vid={names[key]}", f"-vformat={format}", f"-vlayout={layout}"]
+    print(psql(*variables, stdin=(HERE / "dates.sql").read_text()), end="")
+
+
+if __name__ == "__main__":
+    try:
+        load(Path(sys.argv[1]), *sys.argv[2:3])
+    except (OSError, ValueError) as error:
+        sys.exit(f"Cannot load {Path(sys.argv[1]).name}: {error}")
