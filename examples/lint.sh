@@ -16,6 +16,10 @@ esac
 
 read -ra packages <<<"$(for name in jdbc drizzle pgx rust-postgres; do packages_for "$name"; done | xargs)"
 scripts/packages.sh clang-format mypy python3-psycopg rubocop rustfmt rust-clippy "${packages[@]}"
+
+# Much the slowest, so it runs beside the rest.
+cargo_on_example clippy --quiet -- -D warnings &
+clippy=$!
 install_node_modules
 
 scratch=$(mktemp -d)
@@ -36,9 +40,9 @@ javac -Xlint:all -Werror -d "$scratch" jdbc/*.java || status=1
 
 cd ..
 go_on_example vet || status=1
-cargo_on_example clippy --quiet -- -D warnings || status=1
 
 # Not from examples, where the folders would pass for the packages that they are named after.
 /usr/bin/mypy --config-file examples/mypy.ini --cache-dir "$scratch" --no-error-summary \
 	examples/*/*.py || status=1
+wait "$clippy" || status=1
 exit "$status"

@@ -33,6 +33,11 @@ func main() {
 	conn, err := pgx.Connect(ctx, "")
 	check(err)
 	defer conn.Close(ctx)
+
+	// Single strings need no registration.
+	const sample = "01ARZ3NDEKTSV4RRFFQ69G5FAV"
+	expect(conn, sample, "SELECT $1::ulid", sample)
+
 	check(RegisterULID(ctx, conn))
 	_, err = conn.Exec(ctx, "BEGIN") // never committed
 	check(err)
@@ -60,8 +65,10 @@ func main() {
 	expect(conn, &text, byID, id)
 	expect(conn, &id, byID, id)
 	expect(conn, (*ulid.ULID)(nil), "SELECT ulid_or_null($1)", "junk")
-	expect(conn, []ulid.ULID{id}, "SELECT array_agg(id) FROM events WHERE id = $1", id)
-	expect(conn, []string{text}, "SELECT array_agg(id) FROM events WHERE id = $1", id)
+	const asArray = "SELECT array_agg(id) FROM events WHERE id = $1"
+	expect(conn, []ulid.ULID{id}, asArray, id)
+	expect(conn, [][16]byte{id}, asArray, id)
+	expect(conn, []string{text}, asArray, id)
 
 	// A time range reads the primary key.
 	const inRange = "SELECT array_agg(id) FROM events WHERE ulid_timestamp(id) BETWEEN $1 AND $2"
