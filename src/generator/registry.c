@@ -118,8 +118,8 @@ attach_or_raise(void)
  * Return NULL on success, or else the message of the error.
  *
  * A subtransaction would be the usual way to survive an error, but cannot start
- * during a parallel query.  We can do without one here: we know which lock the
- * functions called can leave behind, and ours keeps interrupts out.
+ * during a parallel query.  We can do without one here: our lock keeps interrupts
+ * out, and the caller holds no lightweight lock, so all of those can be released.
  */
 static const char *
 try_to_attach(void)
@@ -128,31 +128,26 @@ try_to_attach(void)
 	ResourceOwner owner = CurrentResourceOwner;
 	ResourceOwner attempt;
 	const char *volatile failure = NULL;
-	uint32 interrupt_holdoff;
+	uint32 interrupt_holdoff = InterruptHoldoffCount;
 
 	/* These can raise errors that are not ours to catch. */
 	(void) shared_state();
 	attempt = ResourceOwnerCreate(owner, REGISTRY_NAME);
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
-	interrupt_holdoff = InterruptHoldoffCount;
-
 	CurrentResourceOwner = attempt;
 	PG_TRY();
 	{
 		attach_or_raise();
+		LWLockRelease(AddinShmemInitLock);
 	}
 	PG_CATCH();
 	{
-		/* Raising an error zeroes this count, which LWLockRelease() is about to lower. */
-		InterruptHoldoffCount = interrupt_holdoff;
+		/* From version 19, ShmemInitStruct() fails with a private lock held. */
+		LWLockReleaseAll();
 
-		/* From version 19, ShmemInitStruct() fails with this held. */
-		if (LWLockHeldByMe(ShmemIndexLock))
-		{
-			HOLD_INTERRUPTS();
-			LWLockRelease(ShmemIndexLock);
-		}
+		/* Raising an error zeroes this count. */
+		InterruptHoldoffCount = interrupt_holdoff;
 		CurrentResourceOwner = owner;
 		MemoryContextSwitchTo(context);
 		failure = CopyErrorData()->message;
@@ -160,7 +155,6 @@ try_to_attach(void)
 	}
 	PG_END_TRY();
 	CurrentResourceOwner = owner;
-	LWLockRelease(AddinShmemInitLock);
 
 	/* A segment that was left half attached would make every later attempt fail. */
 	ResourceOwnerRelease(attempt, RESOURCE_RELEASE_BEFORE_LOCKS, false, false);
