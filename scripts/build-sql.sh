@@ -104,7 +104,7 @@ gist_and_gin() {
 
 # What the present version adds to the last release.  Both scripts hold it, so they cannot differ.
 additions() {
-	expand index-loading
+	expand time-order
 	gist_and_gin
 	for type in ulid ksuid flake; do
 		expand id-text "TYPE=$type"

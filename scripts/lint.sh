@@ -35,7 +35,7 @@ core_stands_alone() {
 
 # A folder may include only itself and those before it, so that no two depend on each other.
 folders_are_in_order() {
-	local order=(core types generator horizon kinds index estimate planner tools check) folder status=0
+	local order=(core types generator horizon kinds index estimate calendar planner tools check) folder status=0
 	local later=" ${order[*]} "
 	for folder in "${order[@]}"; do
 		later=${later#" $folder"}

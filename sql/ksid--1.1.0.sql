@@ -1475,8 +1475,21 @@ CREATE FUNCTION typeid_prefix(typeid text) RETURNS text
 COMMENT ON FUNCTION typeid_prefix(text) IS 'The prefix of a TypeID; empty if it has none.';
 
 --
--- Loading the library when the planner opens an index
+-- Date arithmetic and generated columns
 --
+
+CREATE FUNCTION ksid_time_bound(recipe text, VARIADIC arguments "any") RETURNS timestamptz
+	AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10;
+COMMENT ON FUNCTION ksid_time_bound(text, "any") IS 'The earliest or latest time that can meet a condition with date arithmetic in it. Seen in plans; the recipe is the planner''s own, and may change.';
+GRANT EXECUTE ON FUNCTION ksid_time_bound(text, "any") TO PUBLIC;
+
+CREATE FUNCTION ksid_btree_options(internal) RETURNS void
+	AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_btree_options(internal) IS 'internal: loads the library when the planner opens an index';
+
+ALTER OPERATOR FAMILY ulid_ops USING btree ADD FUNCTION 5 (ulid, ulid) ksid_btree_options(internal);
+ALTER OPERATOR FAMILY ksuid_ops USING btree ADD FUNCTION 5 (ksuid, ksuid) ksid_btree_options(internal);
+ALTER OPERATOR FAMILY flake_ops USING btree ADD FUNCTION 5 (flake, flake) ksid_btree_options(internal);
 
 --
 -- GiST keys for IDs of 16 bytes

@@ -71,31 +71,84 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 
 /* Walkers are declared without a prototype, which C23 reads as taking nothing. */
 #define AS_WALKER(function) ((bool (*)())(pg_funcptr_t) (function))
+#define AS_MUTATOR(function) ((Node * (*) ())(pg_funcptr_t) (function))
+
+#define decode_zone_abbreviation(lower, seconds) \
+	DecodeTimezoneAbbrev(0, lower, seconds, &(pg_tz *){NULL})
+
+/* Private before 16, and needed only from 18. */
+#define get_extension_schema(extension) InvalidOid
 
 extern void _PG_init(void); /* NOLINT: the server chose the name */
 #else
+#include "utils/datetime.h"
 #include "varatt.h"
 
 #define AS_WALKER(function) (function)
+#define AS_MUTATOR(function) (function)
 #define relation_ownercheck(relid, role) object_ownercheck(RelationRelationId, relid, role)
 #define function_aclcheck(function, role, mode) \
 	object_aclcheck(ProcedureRelationId, function, role, mode)
+
+static inline int
+decode_zone_abbreviation(const char *lower, int *seconds)
+{
+	DateTimeErrorExtra extra;
+	pg_tz *zone;
+	int type;
+
+	return DecodeTimezoneAbbrev(0, lower, &type, seconds, &zone, &extra) == 0 ? type
+																			  : UNKNOWN_FIELD;
+}
 #endif
 
 #if PG_VERSION_NUM < 170000
-#define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost, NULL)
+/* With "= ANY" on any but its first column, a btree scan is not in order. */
+#define BTREE_ARRAYS_KEEP_ORDER false
+#define CORE_UUID_VERSION InvalidOid
+
 #define proc_lxid(proc) ((proc)->lxid)
 #define proc_is_recovered(prepared) ((prepared)->backendId == InvalidBackendId)
 #else
-#define btree_end_leaf(index, rightmost) _bt_get_endpoint(index, 0, rightmost)
+#define BTREE_ARRAYS_KEEP_ORDER true
+#define CORE_UUID_VERSION F_UUID_EXTRACT_VERSION
+
 #define proc_lxid(proc) ((proc)->vxid.lxid)
 #define proc_is_recovered(prepared) ((prepared)->vxid.procNumber == INVALID_PROC_NUMBER)
 #define HAVE_NAMED_DSM_SEGMENTS
 #endif
 
 #if PG_VERSION_NUM < 180000
+#include "nodes/pathnodes.h"
+
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC
+#define begin_index_scan(table, index, snapshot, nkeys) \
+	index_beginscan(table, index, snapshot, nkeys, 0)
+
+/* 17 has uuid_extract_timestamp() too, but it does not read version 7. */
+#define CORE_UUIDV7_TIMESTAMP InvalidOid
+
+/* The members for all children are in the one list. */
+typedef struct EquivalenceMemberIterator
+{
+	const List *members;
+	int next;
+} EquivalenceMemberIterator;
+
+#define setup_eclass_member_iterator(iterator, class, relids) \
+	(*(iterator) = (EquivalenceMemberIterator){(class)->ec_members})
+
+static inline EquivalenceMember *
+eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
+{
+	return iterator->next < list_length(iterator->members)
+			   ? list_nth(iterator->members, iterator->next++)
+			   : NULL;
+}
 #else
+#define begin_index_scan(table, index, snapshot, nkeys) \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
+#define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif
 

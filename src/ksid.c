@@ -23,5 +23,5 @@ _PG_init(void)
 	define_settings();
 	install_shared_state_hook();
 	install_registry_hook();
-	install_rewrite_hook();
+	install_planner_hooks();
 }

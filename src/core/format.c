@@ -192,6 +192,26 @@ format_upper_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t 
 	return true;
 }
 
+/* The TIMELESS_ flags that apply; 0 if every value of the type holds a time. */
+int
+format_timeless_places(const IdFormat *format)
+{
+	uint8_t largest[ID_MAX_WIDTH];
+	IdTime time;
+	int places = 0;
+
+	if (format->uuid_version != 0)
+		return TIMELESS_AMONG;
+
+	memset(largest, 0xFF, sizeof(largest));
+	if (format_is_integer(format))
+	{
+		places |= TIMELESS_BELOW;
+		store_be64(largest, INT64_MAX);
+	}
+	return format_time(format, largest, &time) ? places : places | TIMELESS_ABOVE;
+}
+
 /*
  * The time at which "cut" divides the format's IDs.  No ID from the cut upwards
  * is older than the result or, with round_up, every ID below the cut is older.

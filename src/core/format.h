@@ -11,6 +11,11 @@
 
 #include "core/descriptions.h"
 
+/* Where values that hold no time can lie, in the order of a format's SQL type. */
+#define TIMELESS_BELOW 1 /* negative integers */
+#define TIMELESS_ABOVE 2 /* excess bits, or a time beyond IdTime */
+#define TIMELESS_AMONG 4 /* UUIDs of another version or variant */
+
 extern const char *format_check(const IdFormat *format);
 extern uint64_t format_stamp_of(const IdFormat *format, const uint8_t *id);
 extern bool format_holds(const IdFormat *format, const uint8_t *id);
@@ -19,6 +24,7 @@ extern void format_min(const IdFormat *format, IdTime time, uint8_t *id);
 extern void format_max(const IdFormat *format, IdTime time, uint8_t *id);
 extern bool format_lower_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
 extern bool format_upper_bound(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
+extern int format_timeless_places(const IdFormat *format);
 extern IdTime format_cut_time(const IdFormat *format, const uint8_t *cut, bool round_up);
 
 #define UUID_VERSION_SHIFT 12

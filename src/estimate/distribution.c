@@ -8,74 +8,30 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "access/nbtree.h"
-#include "catalog/pg_am.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_statistic.h"
 #include "parser/parsetree.h"
-#include "storage/bufmgr.h"
-#include "utils/rel.h"
+#include "utils/syscache.h"
 
-#include "ksid.h"
 #include "estimate/distribution.h"
-#include "planner/keys.h"
+#include "estimate/newest.h"
+#include "ksid.h"
 
 /* Growth can also be bloat, so new rows may come only this much faster. */
 #define MAX_RATE_INCREASE 4.0
 
-/* One page read gives the end of the index; a dead entry is close enough. */
-static bool
-read_index_end(const IndexOptInfo *info, uint8 *id, int width)
+/* As of the last ANALYZE or VACUUM; negative before the first. */
+double
+counted_rows(Oid table)
 {
-	Relation index = index_open(info->indexoid, NoLock);
-	bool rightmost = !info->reverse_sort[0];
-	Buffer buffer = btree_end_leaf(index, rightmost);
-	bool found = false;
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
+	double rows;
 
-	if (BufferIsValid(buffer))
-	{
-		Page page = BufferGetPage(buffer);
-		OffsetNumber first = P_FIRSTDATAKEY((BTPageOpaque) PageGetSpecialPointer(page));
-		OffsetNumber last = PageGetMaxOffsetNumber(page);
-
-		if (first <= last)
-		{
-			IndexTuple tuple =
-				(IndexTuple) PageGetItem(page, PageGetItemId(page, rightmost ? last : first));
-			bool isnull;
-			Datum value = index_getattr(tuple, 1, RelationGetDescr(index), &isnull);
-
-			found = !isnull;
-			if (found)
-				memcpy(id, DatumGetPointer(value), width);
-		}
-		UnlockReleaseBuffer(buffer);
-	}
-	index_close(index, NoLock);
-	return found;
-}
-
-/* Find the column's largest ID, if an index has it. */
-static bool
-find_newest(Distribution *distribution, PlannerInfo *root, const VariableStatData *column)
-{
-	const Var *var = (const Var *) column->var;
-	const ListCell *cell;
-
-	/* A parent's own indexes do not hold its children's rows. */
-	if (column->rel == NULL || !IsA(var, Var) || planner_rt_fetch(column->rel->relid, root)->inh)
-		return false;
-
-	foreach(cell, column->rel->indexlist)
-	{
-		const IndexOptInfo *index = lfirst(cell);
-
-		/* A partitioned index has no pages, and is listed with no order. */
-		if (index->relam == BTREE_AM_OID && index->sortopfamily != NULL && !index->hypothetical &&
-			index->indpred == NIL && index->indexkeys[0] == var->varattno &&
-			read_index_end(index, distribution->newest, distribution->width))
-			return true;
-	}
-	return false;
+	if (!HeapTupleIsValid(tuple))
+		return -1;
+	rows = ((Form_pg_class) GETSTRUCT(tuple))->reltuples;
+	ReleaseSysCache(tuple);
+	return rows;
 }
 
 /* By what share the table has grown since it was last analyzed or vacuumed. */
@@ -88,30 +44,42 @@ growth(PlannerInfo *root, const RelOptInfo *rel)
 }
 
 /*
- * Weigh the rows beyond the histogram.  They get at least what stretching its
- * last bucket would give them, as for a timestamptz column, and more if the
- * table has visibly grown.
+ * Weigh the tail, if it matters to a range that ends at "id".  Call this for both
+ * ends before distribution_below(), since it changes every share.
+ *
+ * The tail gets at least what stretching the last bucket would give it, as for a
+ * timestamptz column, and more if the table has visibly grown.
  */
-static void
-weigh_tail(Distribution *distribution, PlannerInfo *root, const VariableStatData *column)
+void
+distribution_prepare(Distribution *distribution, const uint8 *id)
 {
+	const RelOptInfo *rel = distribution->column->rel;
+	const Var *var = (const Var *) distribution->column->var;
 	int buckets = distribution->histogram.nvalues - 1;
 	const Datum *bounds = distribution->histogram.values;
+	int width = distribution->width;
 	double last_bucket;
 	double tail;
 	double grown;
 
-	if (buckets < 1 || !find_newest(distribution, root, column))
+	if (distribution->tail_is_weighed || buckets < 1 || rel == NULL || !IsA(var, Var))
+		return;
+
+	/* Searching the index takes time, so do not for an old range in a table that is as it was. */
+	grown = growth(distribution->root, rel) * buckets;
+	if (grown < 1 && bytes_compare(id, DatumGetIdBytes(bounds[buckets - 1]), width) < 0)
+		return;
+
+	distribution->tail_is_weighed = true;
+	if (!find_newest(distribution->root, rel, var->varattno, distribution->newest, width))
 		return;
 
 	last_bucket = bytes_distance(DatumGetIdBytes(bounds[buckets - 1]),
-								 DatumGetIdBytes(bounds[buckets]), distribution->width);
-	tail =
-		bytes_distance(DatumGetIdBytes(bounds[buckets]), distribution->newest, distribution->width);
+								 DatumGetIdBytes(bounds[buckets]), width);
+	tail = bytes_distance(DatumGetIdBytes(bounds[buckets]), distribution->newest, width);
 	if (tail <= 0 || last_bucket <= 0)
 		return;
 
-	grown = growth(root, column->rel) * buckets;
 	grown = Min(grown, MAX_RATE_INCREASE * tail / last_bucket);
 	distribution->tail_buckets = Max(grown, tail / (tail + last_bucket));
 }
@@ -124,7 +92,7 @@ distribution_load(Distribution *distribution, PlannerInfo *root, VariableStatDat
 	bool guessed;
 	double others;
 
-	*distribution = (Distribution){.width = width};
+	*distribution = (Distribution){.root = root, .column = column, .width = width};
 	distribution->null_share = ((Form_pg_statistic) GETSTRUCT(column->statsTuple))->stanullfrac;
 
 	get_attstatsslot(&distribution->common, column->statsTuple, STATISTIC_KIND_MCV, InvalidOid,
@@ -137,8 +105,6 @@ distribution_load(Distribution *distribution, PlannerInfo *root, VariableStatDat
 	others = get_variable_numdistinct(column, &guessed) - distribution->common.nvalues;
 	distribution->value_share =
 		(1 - distribution->null_share - distribution->common_share) / Max(others, 1);
-
-	weigh_tail(distribution, root, column);
 }
 
 void

@@ -19,15 +19,9 @@
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 #include "index/uuid_class.h"
-
-static Oid
-default_btree_family(Oid type)
-{
-	return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-}
+#include "types/btree_family.h"
 
 /* uuid's counterpart of one of ulid's five btree operators, or else InvalidOid. */
 static Oid
@@ -35,11 +29,9 @@ uuid_counterpart(Oid opno)
 {
 	Oid left;
 	Oid right;
-	int strategy;
 
 	op_input_types(opno, &left, &right);
-	strategy = get_op_opfamily_strategy(opno, default_btree_family(left));
-	return get_opfamily_member(default_btree_family(UUIDOID), UUIDOID, UUIDOID, (int16) strategy);
+	return comparison_operator(UUIDOID, comparison_strategy(opno, left));
 }
 
 /* The same for any of the six: btree does not know "<>", but it knows its negator. */

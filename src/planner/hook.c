@@ -9,23 +9,31 @@
  */
 #include "postgres.h"
 
-#include "optimizer/clauses.h"
+#include "access/reloptions.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
 #include "optimizer/plancat.h"
-#include "optimizer/restrictinfo.h"
-#include "parser/parsetree.h"
+#include "optimizer/planner.h"
 
 #include "index/uuid_class.h"
 #include "ksid.h"
 #include "planner/hook.h"
+#include "planner/order.h"
+#include "planner/pruning.h"
 #include "planner/rewrite.h"
+#include "planner/scans.h"
 #include "settings.h"
 
-static build_simple_rel_hook_type previous_hook;
+static build_simple_rel_hook_type previous_relation_hook;
+static set_rel_pathlist_hook_type previous_pathlist_hook;
+static create_upper_paths_hook_type previous_upper_hook;
+
+/* The first query that we saw.  It may have loaded us only when it opened a partition. */
+static const PlannerInfo *first_query;
 
 /*
  * The extractors' support function.  The planner calls it while simplifying,
- * which loads this library in time for the hook to see the same query.
+ * which loads this library in time for the hooks to see the same query.
  *
  * ulid's comparisons share this symbol.  A session that loaded ksid 1.0.0 keeps
  * that library after the update, and a new symbol would fail all its lookups.
@@ -33,114 +41,49 @@ static build_simple_rel_hook_type previous_hook;
 SQL_FUNCTION(ksid_timestamp_support,
 			 PointerGetDatum(uuid_class_support((Node *) PG_GETARG_POINTER(0))));
 
-static void
-rewrite_jointree(PlannerInfo *root, RelOptInfo *rel, Node *node)
-{
-	RewriteContext context = {.root = root, .rel = rel};
-
-	if (IsA(node, FromExpr))
-	{
-		FromExpr *from = (FromExpr *) node;
-		ListCell *cell;
-
-		foreach(cell, from->fromlist)
-			rewrite_jointree(root, rel, lfirst(cell));
-		from->quals = (Node *) rewrite_conditions(&context, (List *) from->quals);
-	}
-	else if (IsA(node, JoinExpr))
-	{
-		JoinExpr *join = (JoinExpr *) node;
-
-		context.in_semijoin = join->jointype == JOIN_SEMI;
-		rewrite_jointree(root, rel, join->larg);
-		rewrite_jointree(root, rel, join->rarg);
-
-		/* A full join reads all of both sides, and may refuse further clauses. */
-		if (join->jointype != JOIN_FULL)
-			join->quals = (Node *) rewrite_conditions(&context, (List *) join->quals);
-	}
-}
-
-static bool
-is_enforced(const List *restrictions, const Expr *clause, Index security_level)
-{
-	const ListCell *cell;
-
-	foreach(cell, restrictions)
-	{
-		const RestrictInfo *restriction = lfirst(cell);
-
-		if (restriction->security_level <= security_level && equal(restriction->clause, clause))
-			return true;
-	}
-	return false;
-}
-
 /*
- * A flattened UNION ALL is no table, so the hook sees only its members.  By then
- * its conditions have been distributed, but the member has yet to copy them.
- * This runs again for each member, and must then add nothing.
+ * A query on a stored generated column calls none of our functions.  But opening
+ * an index calls its class's function for options, and that loads us in time.
  */
-static void
-rewrite_union(PlannerInfo *root, RelOptInfo *parent)
+PG_FUNCTION_INFO_V1(ksid_btree_options);
+Datum
+ksid_btree_options(PG_FUNCTION_ARGS)
 {
-	RewriteContext context = {.root = root, .rel = parent};
-	List *restrictions = NIL;
-	ListCell *cell;
-
-	foreach(cell, parent->baserestrictinfo)
-	{
-		RestrictInfo *original = lfirst_node(RestrictInfo, cell);
-		List *clauses = rewrite_conditions(&context, list_make1(original->clause));
-		ListCell *clause_cell;
-
-		foreach(clause_cell, clauses)
-		{
-			Expr *clause = lfirst(clause_cell);
-
-			if (clause == original->clause)
-				restrictions = lappend(restrictions, original);
-			else if (!is_enforced(parent->baserestrictinfo, clause, original->security_level))
-			{
-				RestrictInfo *added = make_simple_restrictinfo(root, clause);
-
-				added->security_level = original->security_level;
-				added->leakproof = !contain_leaked_vars((Node *) clause);
-				restrictions = lappend(restrictions, added);
-			}
-		}
-	}
-	parent->baserestrictinfo = restrictions;
+	/* There are no options, but the server still writes a length word for them. */
+	init_local_reloptions((local_relopts *) PG_GETARG_POINTER(0), VARHDRSZ);
+	PG_RETURN_VOID();
 }
 
 static void
 rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 {
-	RewriteContext context = {.root = root, .rel = rel};
-	ListCell *cell;
+	RelOptInfo *parent = parent_of(root, rel);
+	bool in_union = parent != NULL && parent->rtekind == RTE_SUBQUERY;
 
-	foreach(cell, planner_rt_fetch(rel->relid, root)->securityQuals)
-		lfirst(cell) = rewrite_conditions(&context, lfirst(cell));
+	edit_query_conditions(root, rel, rewrite_conditions);
 
-	if (rel->reloptkind == RELOPT_BASEREL)
-		rewrite_jointree(root, rel, (Node *) root->parse->jointree);
-	else if (root->append_rel_array != NULL && root->append_rel_array[rel->relid] != NULL)
+	/* A flattened UNION ALL is no table, so we see only its members.  Each copies its conditions. */
+	if (in_union)
+		edit_restrictions(root, parent, rewrite_conditions);
+
+	if (rel->part_scheme != NULL && will_have_bounds(root, rel))
 	{
-		RelOptInfo *parent =
-			root->simple_rel_array[root->append_rel_array[rel->relid]->parent_relid];
-
-		/* Partitions need nothing: they copy what their parent was given. */
-		if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
-			rewrite_union(root, parent);
+		edit_query_conditions(root, rel, replace_not_null_tests);
+		if (in_union)
+			edit_restrictions(root, parent, replace_not_null_tests);
+		protect_default_partition(root, rel);
 	}
 }
 
 static void
-rewrite_hook(REL_HOOK_PARAMETERS)
+relation_hook(REL_HOOK_PARAMETERS)
 {
 	/* Others go first, so that indexes they add or hide are accounted for. */
-	if (previous_hook)
-		previous_hook(REL_HOOK_ARGUMENTS);
+	if (previous_relation_hook)
+		previous_relation_hook(REL_HOOK_ARGUMENTS);
+
+	if (first_query == NULL)
+		first_query = root;
 
 	/* CREATE INDEX and CLUSTER plan with a query that has no join tree. */
 	if (setting_enable_time_rewrite && rel->rtekind == RTE_RELATION &&
@@ -148,9 +91,72 @@ rewrite_hook(REL_HOOK_PARAMETERS)
 		rewrite_for_relation(root, rel);
 }
 
-void
-install_rewrite_hook(void)
+/*
+ * Might this member have conditions on a time that we could not see in its parent?
+ * A plain column of a UNION ALL can be the time of an ID in a member.
+ */
+static bool
+may_have_missed_conditions(PlannerInfo *root, const RelOptInfo *rel)
 {
-	previous_hook = build_simple_rel_hook;
-	build_simple_rel_hook = rewrite_hook;
+	while ((rel = parent_of(root, rel)) != NULL)
+	{
+		if (rel->rtekind == RTE_SUBQUERY || root == first_query)
+			return true;
+	}
+	return false;
+}
+
+static void
+amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	bool is_scanned = !entry->inh && has_only_plain_scans(rel);
+	List *orders;
+	ListCell *cell;
+
+	if (is_scanned)
+	{
+		if (may_have_missed_conditions(root, rel))
+			rewrite_late(root, rel);
+		correct_row_estimate(root, rel);
+	}
+
+	orders = wanted_orders(root, rel);
+	foreach(cell, orders)
+	{
+		if (is_scanned)
+			add_ordered_index_paths(root, rel, lfirst(cell));
+		else if (entry->inh && IS_PARTITIONED_REL(rel))
+			add_ordered_append_paths(root, rel, lfirst(cell));
+	}
+}
+
+static void
+pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
+{
+	/* We go first, since others may wrap or replace the paths that they find. */
+	if (setting_enable_time_rewrite && entry->rtekind == RTE_RELATION)
+		amend_paths(root, rel, entry);
+	if (previous_pathlist_hook)
+		previous_pathlist_hook(root, rel, rti, entry);
+}
+
+static void
+upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
+		   void *extra)
+{
+	if (stage == UPPERREL_FINAL)
+		show_partitions_again(root);
+	if (previous_upper_hook)
+		previous_upper_hook(root, stage, input, output, extra);
+}
+
+void
+install_planner_hooks(void)
+{
+	previous_relation_hook = build_simple_rel_hook;
+	build_simple_rel_hook = relation_hook;
+	previous_pathlist_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = pathlist_hook;
+	previous_upper_hook = create_upper_paths_hook;
+	create_upper_paths_hook = upper_hook;
 }

@@ -5,6 +5,6 @@
 #ifndef KSID_HOOK_H
 #define KSID_HOOK_H
 
-extern void install_rewrite_hook(void);
+extern void install_planner_hooks(void);
 
 #endif /* KSID_HOOK_H */

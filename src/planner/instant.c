@@ -24,7 +24,7 @@ SQL_FUNCTION(ksid_instant_from_timestamp,
 
 /* An operand of the given type as timestamptz, or NULL if it cannot be. */
 Expr *
-make_instant(Oid sibling, Expr *time, Oid type)
+make_instant(Oid schema, Expr *time, Oid type)
 {
 	time = relabel_as(time, type);
 	switch (type)
@@ -32,11 +32,10 @@ make_instant(Oid sibling, Expr *time, Oid type)
 		case TIMESTAMPTZOID:
 			return time;
 		case TIMESTAMPOID:
-			return make_sibling_call(sibling, INSTANT_FUNCTION, ksid_instant_from_timestamp,
-									 list_make1(time));
+			return make_call(schema, INSTANT_FUNCTION, ksid_instant_from_timestamp,
+							 list_make1(time));
 		case DATEOID:
-			return make_sibling_call(sibling, INSTANT_FUNCTION, ksid_instant_from_date,
-									 list_make1(time));
+			return make_call(schema, INSTANT_FUNCTION, ksid_instant_from_date, list_make1(time));
 		default:
 			return NULL;
 	}

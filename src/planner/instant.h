@@ -7,6 +7,6 @@
 
 #include "nodes/primnodes.h"
 
-extern Expr *make_instant(Oid sibling, Expr *time, Oid type);
+extern Expr *make_instant(Oid schema, Expr *time, Oid type);
 
 #endif /* KSID_INSTANT_H */

@@ -11,10 +11,10 @@
 #include "access/table.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
-#include "utils/partcache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
+#include "estimate/distribution.h"
 #include "planner/keys.h"
 #include "planner/lookup.h"
 
@@ -47,27 +47,23 @@ index_has_key(Oid index, AttrNumber column)
 	return found;
 }
 
-/* In keys, column 0 stands for any expression. */
+/* In an index, column 0 stands for any expression. */
 static bool
 table_has_key(Relation table, AttrNumber column)
 {
-	PartitionKey key = RelationGetPartitionKey(table);
 	const List *indexes = RelationGetIndexList(table);
 	const ListCell *cell;
 
-	for (int i = 0; key != NULL && i < key->partnatts; i++)
-	{
-		if (key->partattrs[i] == column)
-			return true;
-	}
+	/* Children and remote tables have indexes that cannot be seen from here. */
+	if (table->rd_rel->relhassubclass || table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
+		return true;
+
 	foreach(cell, indexes)
 	{
 		if (index_has_key(lfirst_oid(cell), column))
 			return true;
 	}
-
-	/* Plain inheritance hands no index down, so the parent's say nothing. */
-	return key == NULL && table->rd_rel->relhassubclass;
+	return false;
 }
 
 /* Might a condition on this expression use an index or prune partitions? */
@@ -86,20 +82,6 @@ may_be_keyed(PlannerInfo *root, Expr *expr)
 	keyed = table_has_key(table, IsA(column, Var) ? column->varattno : InvalidAttrNumber);
 	table_close(table, NoLock);
 	return keyed;
-}
-
-/* As of the last ANALYZE or VACUUM; negative before the first. */
-double
-counted_rows(Oid table)
-{
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-	double rows;
-
-	if (!HeapTupleIsValid(tuple))
-		return -1;
-	rows = ((Form_pg_class) GETSTRUCT(tuple))->reltuples;
-	ReleaseSysCache(tuple);
-	return rows;
 }
 
 bool

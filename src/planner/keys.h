@@ -9,6 +9,5 @@
 
 extern bool may_be_keyed(PlannerInfo *root, Expr *expr);
 extern bool is_from_large_table(PlannerInfo *root, Expr *expr);
-extern double counted_rows(Oid table);
 
 #endif /* KSID_KEYS_H */

@@ -1,6 +1,6 @@
 /*
  * lookup.c
- *		Finding our functions in the catalog, and building calls to them.
+ *		Finding our functions in the catalog, and building expressions.
  *
  * Whoever installed the extension may own its schema, and may have put functions
  * with our names there.  So nothing here consults the search path or trusts a
@@ -8,7 +8,6 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -19,11 +18,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
-#include "utils/typcache.h"
 
 #include "planner/lookup.h"
-
-#define MAX_SIBLING_ARGS 3
+#include "types/btree_family.h"
 
 static bool
 may_execute(Oid function)
@@ -53,36 +50,42 @@ extractor_kind(Oid function)
 	return NULL;
 }
 
+/* Is this the C function at "address"? */
+bool
+is_function_at(Oid function, PGFunction address)
+{
+	return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) ==
+			   ClanguageId &&
+		   function_address(function) == address;
+}
+
 /*
- * A call to the C function at "address", sought by name in the schema of the
- * function "sibling".  NULL if it is not there or the caller may not run it.
+ * A call to the function of that name and signature in the schema.  NULL if it is
+ * not there, as before ALTER EXTENSION UPDATE, if it is not the C function at
+ * "address", or if the caller may not run it.
  */
 Expr *
-make_sibling_call(Oid sibling, const char *name, PGFunction address, List *args)
+make_call_as(Oid schema, const char *name, PGFunction address, const oidvector *signature,
+			 List *args)
 {
-	Oid types[MAX_SIBLING_ARGS];
-	int nargs = list_length(args);
-	HeapTuple tuple;
-	Form_pg_proc function;
-	FuncExpr *call = NULL;
+	Oid function = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+								   PointerGetDatum(signature), ObjectIdGetDatum(schema));
 
-	Assert(nargs <= MAX_SIBLING_ARGS);
-	for (int i = 0; i < nargs; i++)
-		types[i] = exprType(list_nth(args, i));
-
-	tuple = SearchSysCache3(PROCNAMEARGSNSP, CStringGetDatum(name),
-							PointerGetDatum(buildoidvector(types, nargs)),
-							ObjectIdGetDatum(get_func_namespace(sibling)));
-	if (!HeapTupleIsValid(tuple))
+	if (!is_function_at(function, address) || !may_execute(function))
 		return NULL;
+	return (Expr *) makeFuncExpr(function, get_func_rettype(function), args, InvalidOid, InvalidOid,
+								 COERCE_EXPLICIT_CALL);
+}
 
-	function = (Form_pg_proc) GETSTRUCT(tuple);
-	if (function->prolang == ClanguageId && function_address(function->oid) == address &&
-		may_execute(function->oid))
-		call = makeFuncExpr(function->oid, function->prorettype, args, InvalidOid, InvalidOid,
-							COERCE_EXPLICIT_CALL);
-	ReleaseSysCache(tuple);
-	return (Expr *) call;
+/* The same, for a function that takes exactly the types of these arguments. */
+Expr *
+make_call(Oid schema, const char *name, PGFunction address, List *args)
+{
+	oidvector *signature = buildoidvector(NULL, list_length(args));
+
+	for (int i = 0; i < list_length(args); i++)
+		signature->values[i] = exprType(list_nth(args, i));
+	return make_call_as(schema, name, address, signature, args);
 }
 
 /* Between binary-coercible types.  Explicit, so that remote SQL shows the cast. */
@@ -93,18 +96,12 @@ relabel_as(Expr *expr, Oid type)
 									 false);
 }
 
-static Oid
-default_btree_family(Oid type)
-{
-	return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-}
-
 /* "left op right", with the default btree operator of left's type. */
 Expr *
 make_comparison(Expr *left, int strategy, Expr *right)
 {
 	Oid type = exprType((Node *) left);
-	Oid opno = get_opfamily_member(default_btree_family(type), type, type, (int16) strategy);
+	Oid opno = comparison_operator(type, strategy);
 	Expr *comparison;
 
 	if (!OidIsValid(opno))
@@ -116,9 +113,13 @@ make_comparison(Expr *left, int strategy, Expr *right)
 	return comparison;
 }
 
-/* The operator's strategy in the type's default btree family, or 0. */
-int
-comparison_strategy(Oid opno, Oid type)
+Expr *
+make_null_test(Expr *argument, NullTestType type)
 {
-	return get_op_opfamily_strategy(opno, default_btree_family(type));
+	NullTest *test = makeNode(NullTest);
+
+	test->arg = copyObject(argument);
+	test->nulltesttype = type;
+	test->location = -1;
+	return (Expr *) test;
 }

@@ -1,6 +1,6 @@
 /*
  * lookup.h
- *		Finding our functions in the catalog, and building calls to them.
+ *		Finding our functions in the catalog, and building expressions.
  */
 #ifndef KSID_LOOKUP_H
 #define KSID_LOOKUP_H
@@ -10,10 +10,13 @@
 #include "kinds/kind.h"
 
 extern const IdKind *extractor_kind(Oid function);
-extern Expr *make_sibling_call(Oid sibling, const char *name, PGFunction address, List *args);
+extern bool is_function_at(Oid function, PGFunction address);
+extern Expr *make_call(Oid schema, const char *name, PGFunction address, List *args);
+extern Expr *make_call_as(Oid schema, const char *name, PGFunction address,
+						  const oidvector *signature, List *args);
 extern Expr *make_comparison(Expr *left, int strategy, Expr *right);
 extern Expr *relabel_as(Expr *expr, Oid type);
-extern int comparison_strategy(Oid opno, Oid type);
+extern Expr *make_null_test(Expr *argument, NullTestType type);
 
 static inline Expr *
 strip_relabels(Expr *expr)

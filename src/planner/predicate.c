@@ -1,233 +1,195 @@
 /*
  * predicate.c
- *		Recognising "F_timestamp(column) op time", and its bounds on the column.
- *
- * A bound is NULL when no ID can qualify; clamping it to the nearest ID would
- * let that ID through.  So these conditions are right only where NULL counts as
- * false.
+ *		Recognising a condition on the time of an ID.
  */
 #include "postgres.h"
 
 #include "access/nbtree.h"
 #include "access/transam.h"
 #include "catalog/pg_type.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "utils/lsyscache.h"
-#include "utils/timestamp.h"
+#include "utils/fmgroids.h"
 
-#include "planner/instant.h"
+#include "calendar/operand.h"
+#include "planner/label.h"
 #include "planner/lookup.h"
 #include "planner/predicate.h"
+#include "types/btree_family.h"
 
-static inline bool
-may_be_extractor(const Node *node)
-{
-	const FuncExpr *call = (const FuncExpr *) node;
-
-	return IsA(node, FuncExpr) && call->funcresulttype == TIMESTAMPTZOID &&
-		   call->funcid >= FirstNormalObjectId && call->args != NIL;
-}
-
-/* Every condition of every query comes here, so this reads no catalog. */
-bool
-may_be_time_predicate(const Node *clause)
+/* One side of a condition, or the first column of that side; NULL if it has none. */
+static Expr *
+side_of(const Node *clause, int side)
 {
 	const OpExpr *op = (const OpExpr *) clause;
+	const RowCompareExpr *rows = (const RowCompareExpr *) clause;
 
-	return IsA(clause, OpExpr) && list_length(op->args) == 2 &&
-		   (may_be_extractor(linitial(op->args)) || may_be_extractor(lsecond(op->args)));
-}
-
-/* The extractor's argument as it is to be compared, if it is rel's column. */
-static Expr *
-match_key(const RelOptInfo *rel, Expr *argument)
-{
-	Expr *column = strip_relabels(argument);
-
-	if (!IsA(column, Var) || ((Var *) column)->varno != rel->relid ||
-		((Var *) column)->varlevelsup != 0)
-		return NULL;
-
-	/* The index of a uuid column that holds ULIDs knows only uuid's operators. */
-	if (getBaseType(((Var *) column)->vartype) == UUIDOID)
-		return relabel_as(column, UUIDOID);
-	return argument;
-}
-
-static bool
-match_format(TimePredicate *predicate)
-{
-	const Const *option = llast(predicate->call->args);
-
-	if (predicate->kind->configure == NULL)
+	switch (nodeTag(clause))
 	{
-		predicate->format = *predicate->kind->format;
-		return true;
+		case T_OpExpr:
+			return list_length(op->args) == 2 ? list_nth(op->args, side) : NULL;
+		case T_ScalarArrayOpExpr:
+			return list_nth(((const ScalarArrayOpExpr *) clause)->args, side);
+		case T_RowCompareExpr:
+			return linitial(side == 0 ? rows->largs : rows->rargs);
+		case T_NullTest:
+			return side == 0 ? ((const NullTest *) clause)->arg : NULL;
+		default:
+			return NULL;
 	}
-	return IsA(option, Const) && !option->constisnull &&
-		   predicate->kind->configure(option->constvalue, &predicate->format);
 }
 
-/* Try "op" with the extractor as its argument number "side". */
-static bool
-match_side(PlannerInfo *root, const RelOptInfo *rel, const OpExpr *op, int side,
-		   TimePredicate *predicate)
+static Expr *
+find_time(PlannerInfo *root, const RelOptInfo *rel, Node *clause, int side, Steps *steps)
 {
-	Node *time = list_nth(op->args, 1 - side);
+	Expr *expr = side_of(clause, side);
+
+	if (expr == NULL || is_kept(clause, side))
+		return NULL;
+	return find_time_under_steps(root, rel, expr, steps);
+}
+
+/* A quick test, which most conditions fail. */
+bool
+may_be_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause)
+{
+	Steps steps;
+
+	return find_time(root, rel, clause, 0, &steps) || find_time(root, rel, clause, 1, &steps);
+}
+
+/* Accept one of the server's own comparisons of times, numbers or intervals. */
+static bool
+match_operator(Predicate *predicate, Oid opno)
+{
+	Steps *steps = &predicate->steps;
 	Oid types[2];
-	Relids sources;
+	Oid own_type;
 
-	predicate->call = list_nth(op->args, side);
-	if (!may_be_extractor((Node *) predicate->call))
+	op_input_types(opno, &types[0], &types[1]);
+	own_type = types[predicate->side];
+	predicate->type = types[1 - predicate->side];
+	if (opno >= FirstNormalObjectId ||
+		!(is_time_type(predicate->type) || is_number_type(predicate->type) ||
+		  predicate->type == INTERVALOID))
 		return false;
 
-	predicate->key = match_key(rel, linitial(predicate->call->args));
-	predicate->kind = predicate->key ? extractor_kind(predicate->call->funcid) : NULL;
-	if (predicate->kind == NULL || !match_format(predicate))
-		return false;
-
-	predicate->strategy = comparison_strategy(op->opno, TIMESTAMPTZOID);
+	predicate->strategy = comparison_strategy(opno, own_type);
 	if (predicate->strategy == InvalidStrategy)
 		return false;
-	if (side == 1)
+	if ((predicate->side == 1) != steps->reverses)
 		predicate->strategy = BTCommuteStrategyNumber(predicate->strategy);
 
-	/* An index scan evaluates the time once, and before it has a row. */
-	if (contain_volatile_functions(time) || contain_subplans(time))
-		return false;
-	sources = pull_varnos(root, time);
-	if (bms_is_member((int) rel->relid, sources))
-		return false;
-	predicate->is_join = !bms_is_empty(sources);
-
-	predicate->operand = (Expr *) time;
-	op_input_types(op->opno, &types[0], &types[1]);
-	predicate->time = make_instant(predicate->call->funcid, (Expr *) time, types[1 - side]);
-	return predicate->time != NULL;
-}
-
-/* NULL unless the clause compares the time of one of rel's columns. */
-TimePredicate *
-match_time_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause)
-{
-	TimePredicate *predicate;
-
-	if (!may_be_time_predicate(clause))
-		return NULL;
-
-	predicate = palloc(sizeof(TimePredicate));
-	if (match_side(root, rel, (OpExpr *) clause, 0, predicate) ||
-		match_side(root, rel, (OpExpr *) clause, 1, predicate))
-		return predicate;
-	return NULL;
-}
-
-bool
-predicate_has_side(const TimePredicate *predicate, BoundSide side)
-{
-	return side == LOWER_SIDE ? predicate->strategy >= BTEqualStrategyNumber
-							  : predicate->strategy <= BTEqualStrategyNumber;
-}
-
-static Expr *
-compare_key(const TimePredicate *predicate, BoundSide side, Expr *bound)
-{
-	return make_comparison(copyObject(predicate->key),
-						   side == LOWER_SIDE ? BTGreaterEqualStrategyNumber
-											  : BTLessEqualStrategyNumber,
-						   bound);
-}
-
-static Expr *
-compare_key_with_id(const TimePredicate *predicate, BoundSide side, const uint8 *id)
-{
-	Oid type = exprType((Node *) predicate->key);
-	Const *bound = makeConst(type, -1, InvalidOid, predicate->format.width,
-							 id_to_datum(&predicate->format, id), false, get_typbyval(type));
-
-	return compare_key(predicate, side, (Expr *) bound);
+	/* Where a local time meets an instant, the operator converts it in the session's zone. */
+	if (is_time_type(own_type) &&
+		(own_type == TIMESTAMPTZOID) != (predicate->type == TIMESTAMPTZOID))
+	{
+		steps->words =
+			psprintf(" %s%s", own_type == TIMESTAMPTZOID ? "local" : "utc", steps->words);
+		steps->knows_a_zone = true;
+	}
+	return true;
 }
 
 static bool
-compute_bound(const IdFormat *format, BoundSide side, IdTime time, bool inclusive, uint8 *id)
+match_range(Predicate *predicate, const OpExpr *op)
 {
-	return (side == LOWER_SIDE ? format_lower_bound : format_upper_bound)(format, time, inclusive,
-																		  id);
+	Oid function = op->opfuncid;
+
+	predicate->type = getBaseType(exprType((Node *) predicate->operand));
+	if (!OidIsValid(time_range_element(predicate->type)))
+		return false;
+	if (predicate->side == 0)
+		return function == F_ELEM_CONTAINED_BY_RANGE || function == F_ELEM_CONTAINED_BY_MULTIRANGE;
+	return function == F_RANGE_CONTAINS_ELEM || function == F_MULTIRANGE_CONTAINS_ELEM;
 }
 
-/* The condition for one side of the predicate, or NULL if none can be made. */
-Expr *
-predicate_bound(const TimePredicate *predicate, BoundSide side)
+/* An index scan evaluates its bounds once, and before it has a row. */
+static bool
+can_be_bound(PlannerInfo *root, const RelOptInfo *rel, Node *expr, bool *is_join)
 {
-	const IdKind *kind = predicate->kind;
-	const Const *constant = (const Const *) predicate->time;
-	bool inclusive = predicate->strategy != BTLessStrategyNumber &&
-					 predicate->strategy != BTGreaterStrategyNumber;
-	char name[NAMEDATALEN];
-	List *args;
-	Expr *bound;
+	Relids sources = pull_varnos(root, expr);
 
-	if (IsA(constant, Const))
+	if (bms_is_member((int) rel->relid, sources) || contain_volatile_functions(expr) ||
+		contain_subplans(expr))
+		return false;
+	*is_join |= !bms_is_empty(sources);
+	return true;
+}
+
+/* If the row goes on with the ID itself, in the order of its bytes, take its operand too. */
+static void
+match_id_operand(PlannerInfo *root, const RelOptInfo *rel, Predicate *predicate)
+{
+	const RowCompareExpr *rows = (RowCompareExpr *) predicate->clause;
+	const Subject *subject = &predicate->subject;
+	Expr *pair[2] = {lsecond(rows->largs), lsecond(rows->rargs)};
+	Expr *operand = pair[1 - predicate->side];
+	Oid key_type = exprType((Node *) subject->key);
+	Oid opno = lsecond_oid(rows->opnos);
+	Oid types[2];
+
+	op_input_types(opno, &types[0], &types[1]);
+	if (!predicate->steps.any && equal(strip_relabels(pair[predicate->side]), subject->column) &&
+		types[0] == types[1] &&
+		(types[0] == key_type || types[0] == UUIDOID || kind_of_type(types[0]) != NULL) &&
+		comparison_strategy(opno, types[0]) != InvalidStrategy &&
+		can_be_bound(root, rel, (Node *) operand, &predicate->is_join))
+		predicate->id_operand = relabel_as(operand, key_type);
+}
+
+static bool
+match_form(PlannerInfo *root, const RelOptInfo *rel, Predicate *predicate)
+{
+	Node *clause = predicate->clause;
+
+	switch (nodeTag(clause))
 	{
-		uint8 id[ID_MAX_WIDTH];
-
-		if (constant->constisnull ||
-			!compute_bound(&predicate->format, side, DatumGetTimestampTz(constant->constvalue),
-						   inclusive, id))
-			return (Expr *) makeBoolConst(false, false);
-		return compare_key_with_id(predicate, side, id);
+		case T_OpExpr:
+			predicate->form =
+				match_range(predicate, (OpExpr *) clause) ? FORM_RANGE : FORM_COMPARISON;
+			return predicate->form == FORM_RANGE ||
+				   match_operator(predicate, ((OpExpr *) clause)->opno);
+		case T_ScalarArrayOpExpr:
+			predicate->form = FORM_LIST;
+			return predicate->side == 0 && ((ScalarArrayOpExpr *) clause)->useOr &&
+				   match_operator(predicate, ((ScalarArrayOpExpr *) clause)->opno) &&
+				   predicate->strategy == BTEqualStrategyNumber;
+		case T_RowCompareExpr:
+			predicate->form = FORM_KEYSET;
+			match_id_operand(root, rel, predicate);
+			return match_operator(predicate, linitial_oid(((RowCompareExpr *) clause)->opnos));
+		default:
+			predicate->form =
+				((NullTest *) clause)->nulltesttype == IS_NULL ? FORM_IS_NULL : FORM_IS_NOT_NULL;
+			return !predicate->steps.any;
 	}
-
-	args = list_make2(copyObject(predicate->time), makeBoolConst(inclusive, false));
-	if (kind->configure != NULL)
-		args = lappend(args, copyObject((Const *) llast(predicate->call->args)));
-
-	snprintf(name, sizeof(name), "%s_%s_bound", kind->name, side == LOWER_SIDE ? "lower" : "upper");
-	bound = make_sibling_call(predicate->call->funcid, name,
-							  side == LOWER_SIDE ? kind->lower_bound : kind->upper_bound, args);
-	return bound ? compare_key(predicate, side, bound) : NULL;
 }
 
-static Expr *
-has_time(const TimePredicate *predicate)
+/* NULL unless the clause tests the time of one of rel's columns in a way that we can bound. */
+Predicate *
+match_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause)
 {
-	NullTest *test = makeNode(NullTest);
+	for (int side = 0; side < 2; side++)
+	{
+		Steps steps;
+		Expr *time = find_time(root, rel, clause, side, &steps);
+		Predicate *predicate;
 
-	test->arg = (Expr *) copyObject(predicate->call);
-	test->nulltesttype = IS_NOT_NULL;
-	test->location = -1;
-	return (Expr *) test;
-}
+		if (time == NULL)
+			continue;
 
-/*
- * A condition that keeps out the values with no time on one side of the IDs,
- * such as negative bigints below them, given whether that side has a bound
- * already.  NULL if none is needed.
- */
-Expr *
-predicate_guard(const TimePredicate *predicate, BoundSide side, bool bounded)
-{
-	const IdFormat *format = &predicate->format;
-	uint8 id[ID_MAX_WIDTH];
-	uint8 extreme[ID_MAX_WIDTH];
-
-	/* UUIDs of other versions lie among the IDs, where no bound keeps them out. */
-	if (format->uuid_version != 0)
-		return has_time(predicate);
-	if (bounded)
-		return NULL;
-
-	memset(extreme, side == LOWER_SIDE ? 0x00 : 0xFF, sizeof(extreme));
-	if (format_is_integer(format))
-		extreme[0] ^= 0x80;
-	compute_bound(format, side, side == LOWER_SIDE ? DT_NOBEGIN : DT_NOEND, true, id);
-	if (memcmp(id, extreme, format->width) == 0)
-		return NULL;
-
-	/* Paired with an unknown bound, a second would be estimated as a narrow range. */
-	return IsA(predicate->time, Const) ? compare_key_with_id(predicate, side, id)
-									   : has_time(predicate);
+		predicate = palloc(sizeof(Predicate));
+		*predicate = (Predicate){.clause = clause,
+								 .side = side,
+								 .steps = steps,
+								 .operand = side_of(clause, 1 - side)};
+		if (match_subject(root, rel, time, &predicate->subject) &&
+			can_be_bound(root, rel, (Node *) predicate->operand, &predicate->is_join) &&
+			can_be_bound(root, rel, (Node *) steps.arguments, &predicate->is_join) &&
+			match_form(root, rel, predicate))
+			return predicate;
+	}
+	return NULL;
 }

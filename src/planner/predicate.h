@@ -1,38 +1,41 @@
 /*
  * predicate.h
- *		Recognising "F_timestamp(column) op time", and its bounds on the column.
+ *		Recognising a condition on the time of an ID.
  */
 #ifndef KSID_PREDICATE_H
 #define KSID_PREDICATE_H
 
 #include "access/stratnum.h"
-#include "nodes/pathnodes.h"
 
-#include "kinds/kind.h"
+#include "planner/steps.h"
+#include "planner/subject.h"
 
-typedef struct TimePredicate
+typedef enum PredicateForm
 {
-	FuncExpr *call; /* the extractor */
-	const IdKind *kind;
-	IdFormat format;
+	FORM_COMPARISON, /* t op x */
+	FORM_RANGE,		 /* t <@ x */
+	FORM_LIST,		 /* t = ANY (x) */
+	FORM_KEYSET,	 /* (t, ...) op (x, ...) */
+	FORM_IS_NULL,
+	FORM_IS_NOT_NULL
+} PredicateForm;
 
-	Expr *key;				 /* the column, as the type in which it is compared */
-	StrategyNumber strategy; /* with the extractor on the left */
-	Expr *time;				 /* as timestamptz */
-	Expr *operand;			 /* the same, as written */
-	bool is_join;			 /* the time comes from another relation */
-} TimePredicate;
-
-typedef enum BoundSide
+typedef struct Predicate
 {
-	LOWER_SIDE,
-	UPPER_SIDE
-} BoundSide;
+	PredicateForm form;
+	Node *clause;
+	int side; /* 0 if the subject is on the left */
+	Subject subject;
+	Steps steps;
 
-extern bool may_be_time_predicate(const Node *clause);
-extern TimePredicate *match_time_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause);
-extern bool predicate_has_side(const TimePredicate *predicate, BoundSide side);
-extern Expr *predicate_bound(const TimePredicate *predicate, BoundSide side);
-extern Expr *predicate_guard(const TimePredicate *predicate, BoundSide side, bool bounded);
+	StrategyNumber strategy; /* as if the bare time were on the left */
+	Expr *operand;			 /* x */
+	Oid type;				 /* as which the operator takes x, or each element of a list */
+	Expr *id_operand;		 /* y of "(t, id) op (x, y)", as the key's type; else NULL */
+	bool is_join;			 /* x or a step takes something from another relation */
+} Predicate;
+
+extern bool may_be_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause);
+extern Predicate *match_predicate(PlannerInfo *root, const RelOptInfo *rel, Node *clause);
 
 #endif /* KSID_PREDICATE_H */

@@ -1,205 +1,165 @@
 /*
  * rewrite.c
- *		Replacing conditions on an ID's time by conditions on the ID.
+ *		Turning conditions on an ID's time into conditions on the ID.
  *
- * We descend through AND and OR only, since there NULL and false are alike.
- * The original is dropped where possible: kept, it would be counted twice in the
- * row estimate.
+ * We descend through AND and OR only, since there NULL and false are alike.  A
+ * condition is replaced where its bounds are exact and nothing has a use for it.
+ * Otherwise it is kept beside them.
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 
+#include "planner/forms.h"
+#include "planner/guards.h"
 #include "planner/keys.h"
-#include "planner/predicate.h"
+#include "planner/label.h"
 #include "planner/rewrite.h"
 #include "planner/usage.h"
 
-typedef enum Treatment
-{
-	LEAVE_ALONE,
-	ADD_BOUNDS,
-	REPLACE
-} Treatment;
-
 static bool
-has_candidate(const List *conditions)
+has_candidate(const Place *place, const List *conditions)
 {
 	const ListCell *cell;
 
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
 	foreach(cell, conditions)
 	{
-		const Node *clause = lfirst(cell);
+		Node *clause = lfirst(cell);
 
 		if (is_orclause(clause) || is_andclause(clause)
-				? has_candidate(((const BoolExpr *) clause)->args)
-				: may_be_time_predicate(clause))
+				? has_candidate(place, ((const BoolExpr *) clause)->args)
+				: may_be_predicate(place->root, place->rel, clause))
 			return true;
 	}
 	return false;
-}
-
-static bool
-has_constant_false(const List *conditions)
-{
-	const ListCell *cell;
-
-	foreach(cell, conditions)
-	{
-		const Const *constant = lfirst(cell);
-
-		if (IsA(constant, Const) && (constant->constisnull || !DatumGetBool(constant->constvalue)))
-			return true;
-	}
-	return false;
-}
-
-/* Returns the conditions to be ANDed in place of the OR. */
-static List *
-rewrite_or(const RewriteContext *context, BoolExpr *clause)
-{
-	List *arms = NIL;
-	ListCell *cell;
-
-	foreach(cell, clause->args)
-	{
-		List *arm = rewrite_conditions(context, make_ands_implicit(lfirst(cell)));
-		Expr *joined = make_ands_explicit(arm);
-
-		/* A false arm would stand in the way of a bitmap OR. */
-		if (has_constant_false(arm))
-			continue;
-		arms = is_orclause(joined) ? list_concat(arms, ((BoolExpr *) joined)->args)
-								   : lappend(arms, joined);
-	}
-
-	if (arms == NIL)
-		return list_make1(makeBoolConst(false, false));
-	if (equal(arms, clause->args))
-		return list_make1(clause);
-	return list_length(arms) == 1 ? make_ands_implicit(linitial(arms))
-								  : list_make1(make_orclause(arms));
-}
-
-static Treatment
-choose_treatment(const RewriteContext *context, const TimePredicate *predicate)
-{
-	PlannerInfo *root = context->root;
-	ExtractorUsage usage = extractor_usage(root, context->rel, predicate->call);
-	bool needed = usage != USAGE_NONE;
-
-	if (usage == USAGE_SUFFICIENT)
-		return LEAVE_ALONE;
-
-	if (predicate->is_join && predicate->strategy == BTEqualStrategyNumber)
-	{
-		/*
-		 * The equality must stay, to be hashed.  Bounds beside it only slow a join
-		 * of many rows, and would keep a semijoin from being turned around.
-		 */
-		if (context->in_semijoin || is_from_large_table(root, predicate->operand))
-			return LEAVE_ALONE;
-		needed = true;
-	}
-	else if (predicate->is_join)
-		needed |= may_be_keyed(root, predicate->operand);
-
-	if (!needed)
-		return REPLACE;
-	return may_be_keyed(root, predicate->key) ? ADD_BOUNDS : LEAVE_ALONE;
-}
-
-/* NIL unless every side of the predicate can be bounded. */
-static List *
-make_bounds(const TimePredicate *predicate)
-{
-	List *bounds = NIL;
-
-	for (BoundSide side = LOWER_SIDE; side <= UPPER_SIDE; side++)
-	{
-		if (!predicate_has_side(predicate, side))
-			continue;
-		bounds = lappend(bounds, predicate_bound(predicate, side));
-		if (llast(bounds) == NULL)
-			return NIL;
-	}
-	return bounds;
-}
-
-static bool
-side_is_bounded(const List *predicates, const FuncExpr *call, BoundSide side)
-{
-	const ListCell *cell;
-
-	foreach(cell, predicates)
-	{
-		const TimePredicate *predicate = lfirst(cell);
-
-		if (predicate_has_side(predicate, side) && equal(predicate->call, call))
-			return true;
-	}
-	return false;
-}
-
-/* The predicates that were dropped also kept out values that hold no time. */
-static List *
-add_guards(List *conditions, const List *dropped)
-{
-	const ListCell *cell;
-
-	foreach(cell, dropped)
-	{
-		const TimePredicate *predicate = lfirst(cell);
-
-		for (BoundSide side = LOWER_SIDE; side <= UPPER_SIDE; side++)
-		{
-			Expr *guard =
-				predicate_guard(predicate, side, side_is_bounded(dropped, predicate->call, side));
-
-			if (guard != NULL)
-				conditions = list_append_unique(conditions, guard);
-		}
-	}
-	return conditions;
 }
 
 /*
- * Rewrite, in a list of ANDed conditions, those on the time of an ID column.
- * The list and its members are not modified.
+ * An OR with an arm that does not read the relation can use none of its keys.
+ * It is often a guard, too: in "$1 = '' OR t >= $1::timestamptz", pruning by a
+ * bound would evaluate the cast that the first arm is there to avoid.
  */
+static bool
+all_arms_read_relation(const Place *place, const BoolExpr *clause)
+{
+	const ListCell *cell;
+
+	foreach(cell, clause->args)
+	{
+		if (!bms_is_member((int) place->rel->relid, pull_varnos(place->root, lfirst(cell))))
+			return false;
+	}
+	return true;
+}
+
+/* Returns the conditions to be ANDed in place of the OR, or NIL to leave it. */
+static List *
+rewrite_or(const Place *place, const BoolExpr *clause)
+{
+	List *arms = NIL;
+	bool changed = false;
+	const ListCell *cell;
+
+	if (!all_arms_read_relation(place, clause))
+		return NIL;
+
+	foreach(cell, clause->args)
+	{
+		List *arm = make_ands_implicit(lfirst(cell));
+
+		arms = lappend(arms, rewrite_conditions(place, arm));
+		changed |= llast(arms) != arm;
+	}
+	return changed ? make_ands_implicit(make_any_of(arms)) : NIL;
+}
+
+static bool
+is_join_by_equality(const Predicate *predicate)
+{
+	return predicate->is_join && predicate->form == FORM_COMPARISON &&
+		   predicate->strategy == BTEqualStrategyNumber;
+}
+
+static bool
+is_better_left_alone(const Place *place, const Predicate *predicate)
+{
+	/* The planner may have made an antijoin out of this very test, and looks for it again. */
+	if (predicate->form == FORM_IS_NULL)
+		return place->above_antijoin;
+
+	/* Bounds only slow a hash join of many rows, and would keep a semijoin from being turned round. */
+	return is_join_by_equality(predicate) &&
+		   (place->in_semijoin || is_from_large_table(place->root, predicate->operand));
+}
+
+/* Can the planner do something with the condition as written: hash it, or use another key? */
+static bool
+has_a_use(const Place *place, const Predicate *predicate)
+{
+	return is_join_by_equality(predicate) ||
+		   (predicate->is_join && may_be_keyed(place->root, predicate->operand)) ||
+		   schema_uses_subject(place->root, place->rel, &predicate->subject);
+}
+
+/*
+ * Returns the conditions to be ANDed in place of the predicate, or NIL to leave it.
+ * If they need a guard, the predicate is added to "unguarded".
+ */
+static List *
+rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
+{
+	Translation translation;
+	bool replace;
+
+	if (is_better_left_alone(place, predicate))
+		return NIL;
+	translation = translate(place->root, place->rel, predicate);
+	if (translation.bounds == NIL)
+		return NIL;
+
+	replace = translation.exact && !has_a_use(place, predicate);
+	if (!replace && !may_be_keyed(place->root, predicate->subject.key))
+		return NIL;
+
+	/* A keyset that is kept needs no guard, but one lets us prove the order later. */
+	if (replace ? predicate->form != FORM_IS_NULL : predicate->form == FORM_KEYSET)
+		*unguarded = lappend(*unguarded, predicate);
+	if (replace)
+		return translation.bounds;
+	return lcons(label_kept(copyObject(predicate->clause), predicate->side), translation.bounds);
+}
+
+/* An Editor.  The list and its members are not modified. */
 List *
-rewrite_conditions(const RewriteContext *context, List *conditions)
+rewrite_conditions(const Place *place, List *conditions)
 {
 	List *result = NIL;
-	List *dropped = NIL;
+	List *unguarded = NIL;
+	bool changed = false;
 	ListCell *cell;
 
-	if (!has_candidate(conditions))
+	if (!has_candidate(place, conditions))
 		return conditions;
 
 	foreach(cell, conditions)
 	{
 		Node *clause = lfirst(cell);
-		TimePredicate *predicate;
-		Treatment treatment;
-		List *bounds;
+		Predicate *predicate = match_predicate(place->root, place->rel, clause);
+		List *rewritten = NIL;
 
-		if (is_orclause(clause))
-		{
-			result = list_concat(result, rewrite_or(context, (BoolExpr *) clause));
-			continue;
-		}
+		CHECK_FOR_INTERRUPTS();
+		if (predicate != NULL)
+			rewritten = rewrite_predicate(place, predicate, &unguarded);
+		else if (is_orclause(clause))
+			rewritten = rewrite_or(place, (BoolExpr *) clause);
 
-		predicate = match_time_predicate(context->root, context->rel, clause);
-		treatment = predicate ? choose_treatment(context, predicate) : LEAVE_ALONE;
-		bounds = treatment != LEAVE_ALONE ? make_bounds(predicate) : NIL;
-
-		if (bounds == NIL || treatment == ADD_BOUNDS)
-			result = lappend(result, clause);
-		else
-			dropped = lappend(dropped, predicate);
-		result = list_concat_unique(result, list_difference(bounds, conditions));
+		result = rewritten != NIL ? list_concat(result, rewritten) : lappend(result, clause);
+		changed |= rewritten != NIL;
 	}
-	return add_guards(result, dropped);
+	return changed ? list_concat(result, make_guards(unguarded)) : conditions;
 }

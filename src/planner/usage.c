@@ -1,22 +1,23 @@
 /*
  * usage.c
- *		Does the schema give the planner a use for the extractor call itself?
+ *		Does the schema give the planner a use for a condition as it is written?
  *
- * An index, partition key or constraint on F_timestamp(id) is matched against
- * the condition as written, and would fall out of use if that were replaced.
+ * An index, partition key or constraint on F_timestamp(id), or on a generated
+ * column, is matched against the condition as written, and would fall out of use
+ * if that were replaced.  A wrong answer can cost speed, but never a row.
  */
 #include "postgres.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "access/transam.h"
 #include "catalog/index.h"
-#include "catalog/pg_am.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
-#include "catalog/pg_inherits.h"
 #include "catalog/pg_proc.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
 #include "utils/fmgroids.h"
@@ -24,52 +25,46 @@
 #include "utils/syscache.h"
 
 #include "planner/lookup.h"
+#include "planner/survey.h"
 #include "planner/usage.h"
 
-static AttrNumber
-argument_column(const FuncExpr *call)
-{
-	const Expr *argument = strip_relabels(linitial(call->args));
-
-	return IsA(argument, Var) ? ((const Var *) argument)->varattno : InvalidAttrNumber;
-}
-
-/* Not equal(), since an outer join marks the query's Var and not the index's. */
 static bool
-same_call(const Node *node, const FuncExpr *call)
+is_column(const Expr *expr, const Var *column)
 {
-	const FuncExpr *other = (const FuncExpr *) node;
+	return IsA(expr, Var) && ((const Var *) expr)->varattno == column->varattno;
+}
 
-	return IsA(node, FuncExpr) && other->funcid == call->funcid &&
-		   argument_column(other) == argument_column(call) &&
-		   (list_length(call->args) == 1 || equal(lsecond(other->args), lsecond(call->args)));
+/* Not by equal(), since an outer join marks the query's Var and not the index's. */
+static bool
+contains_subject(Node *node, void *context)
+{
+	const Subject *subject = context;
+	const FuncExpr *call = (const FuncExpr *) node;
+
+	if (node == NULL)
+		return false;
+	if (IsA(subject->written, Var)
+			? is_column((Expr *) node, (Var *) subject->written)
+			: IsA(node, FuncExpr) && call->funcid == subject->call->funcid &&
+				  is_column(strip_relabels(linitial(call->args)), subject->column))
+		return true;
+	return expression_tree_walker(node, AS_WALKER(contains_subject), context);
 }
 
 static bool
-contains_call(Node *node, void *call)
+used_by_indexes(const RelOptInfo *rel, const Subject *subject)
 {
-	return node != NULL &&
-		   (same_call(node, call) || expression_tree_walker(node, AS_WALKER(contains_call), call));
-}
-
-static ExtractorUsage
-usage_by_indexes(const RelOptInfo *rel, FuncExpr *call)
-{
-	ExtractorUsage usage = USAGE_NONE;
 	const ListCell *cell;
 
 	foreach(cell, rel->indexlist)
 	{
 		const IndexOptInfo *index = lfirst(cell);
 
-		if (index->relam == BTREE_AM_OID && index->indexkeys[0] == 0 && index->indpred == NIL &&
-			same_call(linitial(index->indexprs), call))
-			return USAGE_SUFFICIENT;
-		if (contains_call((Node *) index->indexprs, call) ||
-			contains_call((Node *) index->indpred, call))
-			usage = USAGE_POSSIBLE;
+		if (contains_subject((Node *) index->indextlist, (void *) subject) ||
+			contains_subject((Node *) index->indpred, (void *) subject))
+			return true;
 	}
-	return usage;
+	return false;
 }
 
 /* The table of a CHECK constraint that could tell it from its siblings. */
@@ -103,67 +98,112 @@ dependent_table(const FormData_pg_depend *dependency)
 	return IndexGetRelation(dependency->objid, true);
 }
 
-/* The tables that a scan of this range table entry reads. */
+/* The tables whose indexes, partition keys or constraints depend on an object. */
 static List *
-member_tables(PlannerInfo *root, Index rti)
-{
-	const RangeTblEntry *entry = planner_rt_fetch(rti, root);
-	List *tables = NIL;
-	const ListCell *cell;
-
-	if (entry->rtekind == RTE_RELATION)
-		return find_all_inheritors(entry->relid, NoLock, NULL);
-
-	foreach(cell, root->append_rel_list)
-	{
-		const AppendRelInfo *member = lfirst(cell);
-
-		if (member->parent_relid == rti)
-			tables = list_concat(tables, member_tables(root, member->child_relid));
-	}
-	return tables;
-}
-
-/*
- * A parent's members have not been opened yet, and there may be thousands.
- * Start from the other end: there is usually nothing that uses the extractor.
- */
-static bool
-used_by_members(PlannerInfo *root, const RelOptInfo *rel, Oid function)
+dependent_tables(Oid class, Oid object, int32 column)
 {
 	Relation catalog = table_open(DependRelationId, AccessShareLock);
-	List *members = NIL;
-	bool used = false;
-	ScanKeyData keys[2];
+	List *tables = NIL;
+	ScanKeyData keys[3];
 	SysScanDesc scan;
 	HeapTuple tuple;
 
 	ScanKeyInit(&keys[0], Anum_pg_depend_refclassid, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(ProcedureRelationId));
+				ObjectIdGetDatum(class));
 	ScanKeyInit(&keys[1], Anum_pg_depend_refobjid, BTEqualStrategyNumber, F_OIDEQ,
-				ObjectIdGetDatum(function));
+				ObjectIdGetDatum(object));
+	ScanKeyInit(&keys[2], Anum_pg_depend_refobjsubid, BTEqualStrategyNumber, F_INT4EQ,
+				Int32GetDatum(column));
 	scan = systable_beginscan(catalog, DependReferenceIndexId, true, NULL, lengthof(keys), keys);
 
-	while (!used && HeapTupleIsValid(tuple = systable_getnext(scan)))
+	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
 		Oid table = dependent_table((Form_pg_depend) GETSTRUCT(tuple));
 
-		if (!OidIsValid(table))
-			continue;
-		if (members == NIL)
-			members = member_tables(root, rel->relid);
-		used = list_member_oid(members, table);
+		CHECK_FOR_INTERRUPTS();
+		if (OidIsValid(table))
+			tables = lappend_oid(tables, table);
 	}
-
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
-	return used;
+	return tables;
 }
 
-ExtractorUsage
-extractor_usage(PlannerInfo *root, const RelOptInfo *rel, FuncExpr *call)
+/* The questions below answer yes with any node, and no with NULL. */
+static Node *
+answer(bool yes)
 {
-	if (!planner_rt_fetch(rel->relid, root)->inh)
-		return usage_by_indexes(rel, call);
-	return used_by_members(root, rel, call->funcid) ? USAGE_POSSIBLE : USAGE_NONE;
+	return yes ? (Node *) makeInteger(1) : NULL;
+}
+
+static int
+compare_oid_cells(const void *left, const void *right)
+{
+	return list_oid_cmp(left, right);
+}
+
+static Node *
+members_use_function(Oid table, const List *members, Oid function)
+{
+	List *users = dependent_tables(ProcedureRelationId, function, 0);
+	const ListCell *cell;
+
+	list_sort(users, list_oid_cmp);
+	foreach(cell, members)
+	{
+		if (users != NIL && bsearch(cell, list_head(users), list_length(users), sizeof(ListCell),
+									compare_oid_cells))
+			return answer(true);
+	}
+	return answer(false);
+}
+
+static Node *
+members_use_column(Oid table, const List *members, Oid column)
+{
+	const char *name = get_attname(table, (AttrNumber) column, false);
+	const ListCell *cell;
+
+	foreach(cell, members)
+	{
+		Oid member = lfirst_oid(cell);
+
+		if (dependent_tables(RelationRelationId, member, get_attnum(member, name)) != NIL)
+			return answer(true);
+	}
+	return answer(false);
+}
+
+static bool
+used_by_members(PlannerInfo *root, Index rti, const Subject *subject)
+{
+	const RangeTblEntry *entry = planner_rt_fetch(rti, root);
+	const ListCell *cell;
+
+	if (entry->rtekind == RTE_RELATION && IsA(subject->written, Var))
+		return survey(members_use_column, entry->relid, true,
+					  (Oid) ((Var *) subject->written)->varattno) != NULL;
+
+	/* The catalog records no dependency on the server's own functions. */
+	if (subject->call->funcid < FirstNormalObjectId)
+		return true;
+	if (entry->rtekind == RTE_RELATION)
+		return survey(members_use_function, entry->relid, true, subject->call->funcid) != NULL;
+
+	/* A UNION ALL. */
+	foreach(cell, root->append_rel_list)
+	{
+		const AppendRelInfo *member = lfirst(cell);
+
+		if (member->parent_relid == rti && used_by_members(root, member->child_relid, subject))
+			return true;
+	}
+	return false;
+}
+
+bool
+schema_uses_subject(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject)
+{
+	return has_members(root, rel) ? used_by_members(root, rel->relid, subject)
+								  : used_by_indexes(rel, subject);
 }

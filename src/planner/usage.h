@@ -1,19 +1,12 @@
 /*
  * usage.h
- *		Does the schema give the planner a use for the extractor call itself?
+ *		Does the schema give the planner a use for a condition as it is written?
  */
 #ifndef KSID_USAGE_H
 #define KSID_USAGE_H
 
-#include "nodes/pathnodes.h"
+#include "planner/subject.h"
 
-typedef enum ExtractorUsage
-{
-	USAGE_NONE,		 /* bounds can replace the condition */
-	USAGE_POSSIBLE,	 /* the condition must stay beside the bounds */
-	USAGE_SUFFICIENT /* an index serves the condition, so bounds add nothing */
-} ExtractorUsage;
-
-extern ExtractorUsage extractor_usage(PlannerInfo *root, const RelOptInfo *rel, FuncExpr *call);
+extern bool schema_uses_subject(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject);
 
 #endif /* KSID_USAGE_H */

@@ -55,11 +55,13 @@ THINNED = {
 }
 
 # SQL can call no function that takes "internal", and cannot make a GiST key.
+# The one that takes arguments of any type is in test_date_arithmetic.py.
 FUNCTIONS = """
     SELECT proname, proleakproof, proargtypes::regtype[]::text[]
     FROM pg_proc p JOIN pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid)
     WHERE d.deptype = 'e' AND d.refobjid = (SELECT oid FROM pg_extension WHERE extname = 'ksid')
       AND NOT 'internal'::regtype = ANY (proargtypes) AND proname !~ '^ksid_gist_key'
+      AND provariadic = 0
     ORDER BY p.oid
 """
 

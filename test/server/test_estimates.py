@@ -35,7 +35,7 @@ def error(db, where):
     return max(ratio, 1 / ratio)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", SQL_TYPES)
 def test_ranges(db, name):
     create(db, name)
     time = f"{name}_timestamp(id)"
@@ -55,7 +55,7 @@ def test_ranges(db, name):
         assert error(db, f"{time} > {at(ROWS - size)}") < 2
 
 
-@pytest.mark.parametrize("name", ["ulid", "ksuid", "flake"])
+@pytest.mark.parametrize("name", ["ulid", "ksuid", "uuidv7"])
 @pytest.mark.parametrize("added", [100, 3000, 30000])
 @pytest.mark.parametrize("vacuumed", [False, True])
 def test_rows_newer_than_the_statistics(db, name, added, vacuumed):
@@ -67,6 +67,37 @@ def test_rows_newer_than_the_statistics(db, name, added, vacuumed):
         ours = error(db, f"{name}_timestamp(id) >= {at(first)}")
         assert ours <= 1.2 * error(db, f"created_at >= {at(first)}") or ours < 1.5
         assert vacuumed or ours < 2
+
+
+@pytest.mark.parametrize("index", ["id", "id DESC", "id NULLS FIRST"])
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        ["INSERT INTO t VALUES (NULL, NULL)"],
+        [f"DELETE FROM t WHERE created_at >= {at(ROWS + 2500)}", "VACUUM (INDEX_CLEANUP on) t"],
+        ["BEGIN; INSERT INTO t VALUES (ulid_generate_at('3000-01-01'), NULL); ROLLBACK"],
+    ],
+    ids=["null", "empty last leaf", "future rolled back"],
+)
+def test_newest_row_is_found(db, index, mishap):
+    db.rows("CREATE TABLE t (id ulid, created_at timestamptz) WITH (autovacuum_enabled = off)")
+    add_rows(db, "ulid", ROWS - 6000, 6000)
+    db.rows(f"CREATE INDEX ON t ({index}); CREATE INDEX ON t (created_at); ANALYZE t")
+    add_rows(db, "ulid", ROWS, 3500)
+    for statement in mishap:
+        db.rows(statement)
+    recent = f"BETWEEN {at(ROWS + 200)} AND {at(ROWS + 4000)}"
+    assert estimate(db, f"ulid_timestamp(id) {recent}") > 50
+    assert error(db, f"ulid_timestamp(id) {recent}") <= 1.2 * error(db, f"created_at {recent}")
+
+
+def test_kept_condition_is_counted_once(db):
+    create(db, "uuidv7")
+    day = "uuidv7_timestamp(id)::date = '2024-01-10'"
+    assert error(db, day) < 1.2
+    assert error(db, f"{day} OR extract(epoch FROM uuidv7_timestamp(id)) < 1704070000") < 1.2
+    db.rows("CREATE INDEX ON t (created_at) WHERE uuidv7_timestamp(id) > '2025-01-01'")
+    assert error(db, f"uuidv7_timestamp(id) BETWEEN {at(1000)} AND {at(1500)}") < 1.2
 
 
 def test_nulls_and_common_values(db):

@@ -5,6 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import psycopg
 import pytest
 from formats import IDENTITY, SQL_TYPES, id_at
 
@@ -144,8 +145,93 @@ def test_expression_and_partial_indexes_stay_in_use(table):
     )
     assert ranges(table.plan(f"SELECT n FROM t WHERE {IN_DAY}")) == 1
 
-    table.rows("CREATE INDEX by_time ON t (ulid_timestamp(id)); ANALYZE t")
-    assert "by_time" in table.plan(f"SELECT n FROM t WHERE {IN_DAY}")
+    table.rows("CREATE INDEX by_time ON t (n, ulid_timestamp(id)); ANALYZE t")
+    plan = table.plan(f"SELECT n FROM t WHERE {IN_DAY} AND n = 900")
+    assert "Index Cond: ((n = 900) AND (ulid_timestamp(id) >= " in plan
+
+
+def test_index_on_the_time_leaves_the_rewrite_to_other_indexes(table):
+    table.rows(
+        """ALTER TABLE t ADD tenant int; UPDATE t SET tenant = n % 50;
+           CREATE INDEX ON t (ulid_timestamp(id)); CREATE INDEX ON t (tenant, id); ANALYZE t"""
+    )
+    plan = table.plan("SELECT n FROM t WHERE tenant = 3 AND ulid_timestamp(id) > '2024-06-01'")
+    assert "(tenant = 3) AND (id >= " in plan
+
+
+def test_child_of_plain_inheritance_has_its_own_key(db):
+    db.rows("CREATE TABLE parent (id ulid, n int)")
+    create(db, tail="INHERITS (parent)")
+    fill(db)
+    assert ranges(db.plan("SELECT FROM parent WHERE ulid_timestamp(id)::date = '2024-01-10'")) == 1
+
+
+@pytest.mark.parametrize("name", ["ulid", "ksuid", "flake"])
+def test_cast_of_a_domain(db, name):
+    db.rows(
+        f"""CREATE DOMAIN base AS {name}; CREATE DOMAIN event_id AS base;
+            CREATE TABLE t (id event_id PRIMARY KEY, n int)"""
+    )
+    fill(db, name)
+    for test in [DAY, "BETWEEN (SELECT '2024-01-10'::date) AND '2024-01-10 23:59'::timestamp"]:
+        sql = f"SELECT n FROM t WHERE id::timestamptz {test}"
+        assert "Index Cond" in db.plan(sql) and len(db.rows(sql)) == ROWS_A_DAY
+
+
+def test_optional_filter_is_not_evaluated_early(db):
+    create(db, tail="PARTITION BY RANGE (id)")
+    db.rows(
+        """SELECT ksid_create_partitions('t', '2024-01-01', '2024-01-04', '1 day');
+           INSERT INTO t VALUES (ulid_min('2024-01-02')); SET plan_cache_mode = force_generic_plan;
+           PREPARE q (text) AS
+               SELECT count(*) FROM t WHERE $1 = '' OR ulid_timestamp(id) >= $1::timestamptz"""
+    )
+    assert [db.value(f"EXECUTE q ('{time}')") for time in ["", "2024-01-03"]] == [1, 0]
+
+
+def test_current_of_fails_where_partitions_are_pruned(db):
+    """The limit that guarantees.md states, and its way round."""
+    create(db, tail="PARTITION BY RANGE (id)")
+    db.rows("SELECT ksid_create_partitions('t', '2024-01-01', '2024-01-04', '1 day')")
+    db.rows("INSERT INTO t VALUES (ulid_min('2024-01-03'), 0)")
+    late = "ulid_timestamp(id) >= '2024-01-03'"
+    script = f"""BEGIN; {{}}; DECLARE c CURSOR FOR SELECT n FROM t WHERE {late} FOR UPDATE; FETCH c;
+        UPDATE t SET n = 1 WHERE CURRENT OF c RETURNING n"""
+    with pytest.raises(psycopg.errors.InvalidCursorState):
+        db.rows(script.format("SELECT"))
+    db.rows("ROLLBACK")
+    assert db.value(script.format("SET LOCAL ksid.enable_time_rewrite = off")) == 1
+
+
+def peak_memory(server, dbname, sql):
+    """In kB, over that of a new connection.  Work that is quadratic shows in it."""
+    peak = r"SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::int"
+    with server.connect(dbname) as fresh:
+        before = fresh.value(peak)
+        fresh.plan(sql)
+        return fresh.value(peak) - before
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="needs Linux")
+@pytest.mark.parametrize(
+    "pattern, joiner", [("{0} > {1}", " AND "), ("{0} BETWEEN {1} AND {1} + '1 s'", " OR ")]
+)
+def test_many_conditions_take_as_little_memory_as_on_a_column(
+    server, dbname, table, pattern, joiner
+):
+    table.rows("ALTER TABLE t ADD at timestamptz; CREATE INDEX ON t (at)")
+    ours, theirs = (
+        peak_memory(
+            server,
+            dbname,
+            "SELECT FROM t WHERE "
+            + joiner.join(
+                pattern.format(t, f"to_timestamp({1705000000 + n})") for n in range(2000)
+            ),
+        )
+        for t in ["ulid_timestamp(id)", "at"]
+    )
+    assert ours < 3 * theirs
 
 
 def test_index_on_one_member_stays_in_use(db):

@@ -380,11 +380,28 @@ descriptions_that_would_overrun_are_refused(void)
 	CHECK(format_check(&short_uuid) != NULL);
 }
 
+static void
+timeless_values_are_placed(void)
+{
+	IdFormat twitter = snowflake("twitter");
+	IdFormat narrow = snowflake("epoch=1990-01-01 tick=1s time=31 sequence=4");
+	IdFormat long_lived = snowflake("epoch=0 tick=1s time=63");
+
+	CHECK(format_timeless_places(&ulid_format) == 0);
+	CHECK(format_timeless_places(&ksuid_format) == 0);
+	CHECK(format_timeless_places(&uuidv7_format) == TIMELESS_AMONG);
+	CHECK(format_timeless_places(&flake_format) == TIMELESS_ABOVE);
+	CHECK(format_timeless_places(&twitter) == TIMELESS_BELOW);
+	CHECK(format_timeless_places(&narrow) == (TIMELESS_BELOW | TIMELESS_ABOVE));
+	CHECK(format_timeless_places(&long_lived) == (TIMELESS_BELOW | TIMELESS_ABOVE));
+}
+
 const Test tests[] = {
 	TEST(our_descriptions_are_accepted),
 	TEST(descriptions_that_would_overrun_are_refused),
 	TEST(published_times),
 	TEST(values_without_a_time),
+	TEST(timeless_values_are_placed),
 	TEST(min_and_max_span_the_tick_or_clamp),
 	TEST(lower_bounds_are_exact),
 	TEST(upper_bounds_are_exact),

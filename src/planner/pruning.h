@@ -1,0 +1,14 @@
+/*
+ * pruning.h
+ *		Keeping our bounds away from two bugs in the server's partition pruning.
+ */
+#ifndef KSID_PRUNING_H
+#define KSID_PRUNING_H
+
+#include "planner/conditions.h"
+
+extern List *replace_not_null_tests(const Place *place, List *conditions);
+extern void protect_default_partition(PlannerInfo *root, RelOptInfo *rel);
+extern bool will_have_bounds(PlannerInfo *root, RelOptInfo *rel);
+
+#endif /* KSID_PRUNING_H */

@@ -1,0 +1,84 @@
+"""The rewrite leads no query into the server's bugs in pruning a DEFAULT partition."""
+
+import pytest
+from plans import checked_rows, tables_read
+
+OUTSIDE = "ulid_timestamp(id) NOT BETWEEN '2024-01-02' AND '2024-01-20'"
+LATE = "ulid_timestamp(id) >= '2024-01-25'"
+
+
+def make_logs(db, name="logs"):
+    db.rows(
+        f"""SELECT ksid_create_partitions('{name}', '2024-01-01', '2024-01-04', '1 day');
+            CREATE TABLE rest PARTITION OF {name} DEFAULT; CREATE INDEX ON logs (id);
+            INSERT INTO logs VALUES (ulid_min('2024-01-01 12:00'), 1), (ulid_min('2024-02-01'), 1)"""
+    )
+
+
+@pytest.mark.parametrize("source", ["logs", "(TABLE logs UNION ALL TABLE nothing) logs"])
+@pytest.mark.parametrize("levels", [1, 2])
+def test_beside_a_test_for_null(db, source, levels):
+    db.rows("CREATE TABLE nothing (id ulid, n int)")
+    if levels == 1:
+        db.rows("CREATE TABLE logs (LIKE nothing) PARTITION BY RANGE (id)")
+    else:
+        db.rows(
+            """CREATE TABLE logs (LIKE nothing) PARTITION BY RANGE (id);
+               CREATE TABLE inside PARTITION OF logs FOR VALUES FROM (MINVALUE) TO (MAXVALUE)
+               PARTITION BY RANGE (id)"""
+        )
+    make_logs(db, "logs" if levels == 1 else "inside")
+
+    for where, count in [
+        (OUTSIDE, 2),
+        (f"id IS NOT NULL AND {OUTSIDE}", 2),
+        (f"{LATE} AND (id IS NOT NULL AND n = 1 OR id IS NOT NULL AND n = 2 OR id IS NULL)", 1),
+        ("id IS NOT NULL AND ulid_timestamp(id) IN ('2024-02-01', '2024-03-01')", 1),
+        (
+            "id IS NOT NULL AND ulid_timestamp(id) NOT BETWEEN '2024-01-02' AND (SELECT '2024-01-20'::date)",
+            2,
+        ),
+    ]:
+        assert db.value(f"SELECT count(*) FROM {source} WHERE {where}") == count, where
+        newest = db.value(f"SELECT ulid_timestamp(max(id))::date::text FROM {source} WHERE {where}")
+        assert newest == "2024-02-01", where
+
+
+def test_pruning_stays(db):
+    db.rows("CREATE TABLE logs (id ulid, n int) PARTITION BY RANGE (id)")
+    make_logs(db)
+    assert tables_read(db, f"SELECT max(id) FROM logs WHERE {LATE}") == {"rest"}
+    sql = f"SELECT FROM logs WHERE id IS NOT NULL AND {OUTSIDE}"
+    assert tables_read(db, sql) == {"logs_p20240101", "rest"}
+
+
+@pytest.mark.parametrize(
+    "bounds, tenant, condition",
+    [
+        ("(13, ulid_min('2024-01-01')) TO (19, MAXVALUE)", 32, ">= '2024-03-01'"),
+        ("(13, MINVALUE) TO (19, ulid_min('2024-01-01'))", 2, "<= (SELECT now())"),
+    ],
+)
+def test_open_bound_in_a_later_column(db, bounds, tenant, condition):
+    db.rows(
+        f"""CREATE TABLE m (tenant int, id ulid) PARTITION BY RANGE (tenant, id);
+            CREATE TABLE some_tenants PARTITION OF m FOR VALUES FROM {bounds};
+            CREATE TABLE rest PARTITION OF m DEFAULT;
+            INSERT INTO m VALUES ({tenant}, ulid_min('2024-06-01'))"""
+    )
+    sql = f"SELECT count(*) FROM m WHERE tenant = {tenant} AND ulid_timestamp(id) {condition}"
+    assert checked_rows(db, sql) == [(1,)]
+    assert tables_read(db, sql) == {"rest"}
+
+
+def test_later_column_prunes_between_ordinary_bounds(db):
+    db.rows(
+        """CREATE TABLE m (tenant int, id ulid) PARTITION BY RANGE (tenant, id);
+           CREATE TABLE january PARTITION OF m
+               FOR VALUES FROM (1, ulid_min('2024-01-01')) TO (1, ulid_min('2024-02-01'));
+           CREATE TABLE february PARTITION OF m
+               FOR VALUES FROM (1, ulid_min('2024-02-01')) TO (1, ulid_min('2024-03-01'));
+           CREATE TABLE rest PARTITION OF m DEFAULT"""
+    )
+    sql = "SELECT FROM m WHERE tenant = 1 AND ulid_timestamp(id) >= '2024-02-10'"
+    assert tables_read(db, sql) == {"february", "rest"}
