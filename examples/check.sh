@@ -44,9 +44,10 @@ check() {
 }
 
 run_and_read_plans() {
-	local start
+	local start ordered=0
+	[[ $1 != django && $1 != sqlalchemy ]] || ordered=1
 	start=$(wc -c <"$log")
-	run_example "$1" && tail -c "+$((start + 1))" "$log" | awk -f examples/plans.awk
+	run_example "$1" && tail -c "+$((start + 1))" "$log" | awk -v ordered="$ordered" -f examples/plans.awk
 }
 
 ln -s "$KSID_INPUT/node_modules" examples/node_modules

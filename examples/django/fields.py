@@ -1,4 +1,4 @@
-"""A ulid primary key for Django. Copy this file into your project."""
+"""A ulid primary key for Django, and the time in it. Copy this file into your project."""
 
 from typing import Optional
 
@@ -36,3 +36,28 @@ class CreatedAt(models.Transform):
     lookup_name = "created_at"
     function = "ulid_timestamp"
     output_field = models.DateTimeField()
+
+
+class CreatedAtField(models.DateTimeField):
+    """A column that the server computes from "id", for whatever needs a real field."""
+
+    db_returning = True
+
+    def __init__(self, **options: object) -> None:
+        options.update(editable=False, blank=True)
+        super().__init__(**options)
+
+    def db_type(self, connection: object) -> str:
+        return "timestamptz GENERATED ALWAYS AS (ulid_timestamp(id)) STORED"
+
+    def cast_db_type(self, connection: object) -> str:
+        return "timestamptz"
+
+    def pre_save(self, model_instance: object, add: bool) -> object:
+        """An INSERT or UPDATE may give a generated column no other value."""
+        return Default()
+
+
+class Default(models.Expression):
+    def as_sql(self, compiler: object, connection: object) -> tuple[str, list[object]]:
+        return "DEFAULT", []

@@ -4,7 +4,8 @@ from datetime import timedelta
 from typing import Any, Callable, Optional
 from uuid import UUID
 
-from sqlalchemy import Column, DateTime, ForeignKey, Text, any_, cast, create_engine, func, select
+from sqlalchemy import Column, Computed, DateTime, ForeignKey, Text
+from sqlalchemy import any_, cast, create_engine, func, select
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.orm import Session, column_property, declarative_base
 from sqlalchemy.types import UserDefinedType
@@ -30,6 +31,15 @@ class Event(Base):
     id = Column(Ulid, primary_key=True, server_default=func.ulid_generate())
     body = Column(Text, nullable=False)
     created_at = column_property(func.ulid_timestamp(id, type_=DateTime(timezone=True)))
+
+
+class Post(Base):
+    """Here created_at is a generated column, so that plain SQL can use the name too."""
+
+    __tablename__ = "posts"
+    id = Column(Ulid, primary_key=True, server_default=func.ulid_generate())
+    created_at = Column(DateTime(timezone=True), Computed("ulid_timestamp(id)", persisted=True))
+    body = Column(Text, nullable=False)
 
 
 class Comment(Base):
@@ -62,6 +72,16 @@ def main(session: Session) -> None:
     # A time range reads the primary key.
     hour_before = event.created_at - timedelta(hours=1)
     assert events(Event.created_at.between(hour_before, event.created_at)) == [event]
+
+    # So does ordering by the time, whichever way created_at is declared. Nothing is sorted.
+    post = Post(body="hello")
+    session.add(post)
+    newest: dict[Any, object] = {Event: event, Post: post}
+    for model in newest:
+        page = list(session.scalars(select(model).order_by(model.created_at.desc()).limit(20)))
+        assert page[0] == newest[model] and len(page) == 20
+        oldest = session.scalar(select(model).order_by(model.created_at).limit(1))
+        assert oldest.created_at < page[-1].created_at
 
     # A table made from the model gets the type, the default and the foreign key.
     Base.metadata.create_all(session.connection())
