@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import charts
+import created_at
 import generation
 import horizon
 import indexes
@@ -35,6 +36,8 @@ SECTIONS = {
     "poll": horizon.empty_poll,
     "xid8": horizon.beside_xid8,
     "predicates": planner.predicates,
+    "created-at": created_at.queries,
+    "savings": created_at.savings,
     "planning": planner.overhead,
     "portable": portable.functions,
 }

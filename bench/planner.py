@@ -11,9 +11,9 @@ REPEATS = 200
 START = 1704067200
 
 
-def repeated(sql: str) -> str:
+def repeated(sql: str, times: int = REPEATS) -> str:
     """Parsed and planned each time, but with no round trip to dilute a difference."""
-    return f"DO $$ BEGIN FOR i IN 1..{REPEATS} LOOP EXECUTE $q${sql}$q$; END LOOP; END $$"
+    return f"DO $$ BEGIN FOR i IN 1..{times} LOOP EXECUTE $q${sql}$q$; END LOOP; END $$"
 
 
 def predicates(bench: Bench) -> list[Table]:
@@ -61,6 +61,7 @@ SCHEMA = """CREATE TABLE a (id int PRIMARY KEY, at timestamptz, u uuid UNIQUE);
 QUERIES = {
     "Key look-up": "SELECT * FROM a WHERE id = 1",
     "Time range": "SELECT * FROM a WHERE at > now() - interval '1 day' AND (at < now() OR id > 5)",
+    "Newest rows": "SELECT * FROM a WHERE id > 5 ORDER BY at DESC LIMIT 20",
     "Three-table join": "SELECT * FROM a JOIN b ON b.a = a.id LEFT JOIN b c ON c.id = b.id"
     " WHERE a.at > now()",
     "Join on uuid": "SELECT * FROM a JOIN b USING (u) WHERE b.id = 1",

@@ -127,10 +127,11 @@ define_settings(void)
 		&setting_max_clock_drift, DEFAULT_MAX_CLOCK_DRIFT, 0, INT_MAX, PGC_SUSET,
 		GUC_UNIT_MS | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
 
-	DefineCustomBoolVariable("ksid.enable_time_rewrite",
-							 "Enables turning conditions on an ID's time into ranges of the ID.",
-							 NULL, &setting_enable_time_rewrite, true, PGC_USERSET,
-							 GUC_EXPLAIN | GUC_ALLOW_IN_PARALLEL, NULL, NULL, NULL);
+	DefineCustomBoolVariable(
+		"ksid.enable_time_rewrite",
+		"Enables using an ID's keys for conditions on, and ordering by, its time.", NULL,
+		&setting_enable_time_rewrite, true, PGC_USERSET, GUC_EXPLAIN | GUC_ALLOW_IN_PARALLEL, NULL,
+		NULL, NULL);
 
 	MarkGUCPrefixReserved("ksid");
 }

@@ -59,8 +59,8 @@ order_keeping_clauses(const List *clauses)
 
 /*
  * Matching conditions to an index is private to the server.  So have it plan for
- * a copy of the relation that has this index alone, and look at the path.  It
- * makes none if there is neither a condition nor an index-only scan.
+ * a copy of the relation that has this index alone and joins nothing, and look
+ * at the path.  It makes none without a condition or an index-only scan.
  */
 static IndexUse
 find_index_use(PlannerInfo *root, const RelOptInfo *rel, const IndexOptInfo *index)
@@ -69,6 +69,7 @@ find_index_use(PlannerInfo *root, const RelOptInfo *rel, const IndexOptInfo *ind
 	IndexOptInfo no_bitmaps = *index;
 	const IndexPath *path;
 
+	no_bitmaps.rel = &alone;
 	no_bitmaps.amhasgetbitmap = false;
 	no_bitmaps.sortopfamily = NULL;
 	alone.indexlist = list_make1(&no_bitmaps);

@@ -72,7 +72,7 @@ RECIPES = {
     "date_trunc('week', t)": "'{} time utc trunc local', v, text 'week'",
     "t + '1 day'": "'{} time plus', v, interval '1 day'",
     "t + '1 month'": "'{} time plus', v, interval '1 month'",
-    "t - interval '1 month -2 days 3 hours'": "'{} time minus', v, interval '1 month -2 days 3 hours'",
+    "t - interval '1 mon -2 d 3 h'": "'{} time minus', v, interval '1 mon -2 d 3 h'",
 }
 
 

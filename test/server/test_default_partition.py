@@ -11,7 +11,8 @@ def make_logs(db, name="logs"):
     db.rows(
         f"""SELECT ksid_create_partitions('{name}', '2024-01-01', '2024-01-04', '1 day');
             CREATE TABLE rest PARTITION OF {name} DEFAULT; CREATE INDEX ON logs (id);
-            INSERT INTO logs VALUES (ulid_min('2024-01-01 12:00'), 1), (ulid_min('2024-02-01'), 1)"""
+            INSERT INTO logs
+            VALUES (ulid_min('2024-01-01 12:00'), 1), (ulid_min('2024-02-01'), 1)"""
     )
 
 
@@ -35,7 +36,7 @@ def test_beside_a_test_for_null(db, source, levels):
         (f"{LATE} AND (id IS NOT NULL AND n = 1 OR id IS NOT NULL AND n = 2 OR id IS NULL)", 1),
         ("id IS NOT NULL AND ulid_timestamp(id) IN ('2024-02-01', '2024-03-01')", 1),
         (
-            "id IS NOT NULL AND ulid_timestamp(id) NOT BETWEEN '2024-01-02' AND (SELECT '2024-01-20'::date)",
+            f"id IS NOT NULL AND {OUTSIDE}::date",
             2,
         ),
     ]:

@@ -123,6 +123,13 @@ def test_merge_join_on_the_time(db):
     assert db.value(sql) == EVENTS
 
 
+def test_inner_side_of_a_join_on_the_id(db):
+    """The ordered scan must take none of the join's conditions."""
+    make_events(db)
+    sql = "SELECT a.n FROM t a JOIN t b ON a.id = b.id AND b.n > 5 ORDER BY a.id::timestamptz"
+    assert_served(db, f"{sql} DESC LIMIT 5", 12)
+
+
 NEWEST = "SELECT {}_timestamp(id) FROM t {} ORDER BY 1 DESC LIMIT 3"
 
 
