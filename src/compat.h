@@ -159,7 +159,7 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define REL_HOOK_PARAMETERS PlannerInfo *root, Oid relid, bool inhparent, RelOptInfo *rel
 #define REL_HOOK_ARGUMENTS root, relid, inhparent, rel
 
-#define SEGMENT_INIT_PARAMETERS void *segment
+#define SEGMENT_INIT_PARAMETERS void *segment /* NOLINT: not an expression */
 #define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found)
 
 /* Each backend has to name a tranche for itself. */

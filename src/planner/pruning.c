@@ -27,6 +27,8 @@
 #include "planner/label.h"
 #include "planner/lookup.h"
 #include "planner/pruning.h"
+#include "planner/survey.h"
+#include "planner/usage.h"
 
 /* NULL if IDs are not kept in this type. */
 static Const *
@@ -85,6 +87,17 @@ replace_not_null_tests(const Place *place, List *conditions)
 		changed |= clause != lfirst(cell);
 	}
 	return changed ? result : conditions;
+}
+
+/* Against the first bug too: a guard can be "t IS NOT NULL", and t can be a partition key. */
+bool
+guard_is_safe(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject)
+{
+	Subject as_call = *subject;
+
+	as_call.written = (Expr *) subject->call;
+	return format_timeless_places(&subject->format) == 0 || !has_members(root, rel) ||
+		   !schema_uses_subject(root, rel, &as_call);
 }
 
 /* Is there a bound with a value in its first column, and MINVALUE or MAXVALUE in this one? */

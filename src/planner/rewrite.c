@@ -17,6 +17,7 @@
 #include "planner/guards.h"
 #include "planner/keys.h"
 #include "planner/label.h"
+#include "planner/pruning.h"
 #include "planner/rewrite.h"
 #include "planner/usage.h"
 
@@ -114,6 +115,7 @@ static List *
 rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
 {
 	Translation translation;
+	bool may_guard;
 	bool replace;
 
 	if (is_better_left_alone(place, predicate))
@@ -122,12 +124,13 @@ rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
 	if (translation.bounds == NIL)
 		return NIL;
 
-	replace = translation.exact && !has_a_use(place, predicate);
+	may_guard = guard_is_safe(place->root, place->rel, &predicate->subject);
+	replace = translation.exact && may_guard && !has_a_use(place, predicate);
 	if (!replace && !may_be_keyed(place->root, predicate->subject.key))
 		return NIL;
 
 	/* A keyset that is kept needs no guard, but one lets us prove the order later. */
-	if (replace ? predicate->form != FORM_IS_NULL : predicate->form == FORM_KEYSET)
+	if (replace ? predicate->form != FORM_IS_NULL : predicate->form == FORM_KEYSET && may_guard)
 		*unguarded = lappend(*unguarded, predicate);
 	if (replace)
 		return translation.bounds;

@@ -4,7 +4,7 @@
  *
  * An index, partition key or constraint on F_timestamp(id), or on a generated
  * column, is matched against the condition as written, and would fall out of use
- * if that were replaced.  A wrong answer can cost speed, but never a row.
+ * if that were replaced.  A wrong "yes" can cost speed, but never a row.
  */
 #include "postgres.h"
 

@@ -323,7 +323,9 @@ class Writer:
             )
         if chance < 0.3:
             oldest = f"SELECT t.n FROM {target} ORDER BY {self.order(t)[1]}, t.n LIMIT 5 FOR UPDATE"
-            return f"DELETE FROM {table.name} WHERE n IN ({oldest}) RETURNING n"
+
+            # With IN, a plan may run the subquery again and find the rows after those deleted.
+            return f"DELETE FROM {table.name} WHERE n = ANY (ARRAY({oldest})) RETURNING n"
 
         joined = self.chance(0.3)
         where = f"WHERE {conditions.join(t, X) if joined else conditions.where(t)} RETURNING t.n"

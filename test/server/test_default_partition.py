@@ -35,14 +35,29 @@ def test_beside_a_test_for_null(db, source, levels):
         (f"id IS NOT NULL AND {OUTSIDE}", 2),
         (f"{LATE} AND (id IS NOT NULL AND n = 1 OR id IS NOT NULL AND n = 2 OR id IS NULL)", 1),
         ("id IS NOT NULL AND ulid_timestamp(id) IN ('2024-02-01', '2024-03-01')", 1),
-        (
-            f"id IS NOT NULL AND {OUTSIDE}::date",
-            2,
-        ),
+        (f"id IS NOT NULL AND {OUTSIDE}::date", 2),
     ]:
         assert db.value(f"SELECT count(*) FROM {source} WHERE {where}") == count, where
         newest = db.value(f"SELECT ulid_timestamp(max(id))::date::text FROM {source} WHERE {where}")
         assert newest == "2024-02-01", where
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["created_at >= '2024-01-25'", "(uuidv7_timestamp(id), id) > ('2024-01-25', uuidv7_min(now()))"],
+)
+def test_partitioned_by_the_time_itself(db, condition):
+    """For these, the rewrite would add "uuidv7_timestamp(id) IS NOT NULL"."""
+    db.rows(
+        """CREATE TABLE logs (
+               id uuid, created_at timestamptz GENERATED ALWAYS AS (uuidv7_timestamp(id)) STORED
+           ) PARTITION BY RANGE (uuidv7_timestamp(id));
+           CREATE TABLE early PARTITION OF logs FOR VALUES FROM (MINVALUE) TO ('2024-01-10');
+           CREATE TABLE rest PARTITION OF logs DEFAULT; CREATE INDEX ON logs (id);
+           INSERT INTO logs VALUES (uuidv7_min('2024-02-01'))"""
+    )
+    outside = OUTSIDE.replace("ulid", "uuidv7")
+    assert checked_rows(db, f"SELECT count(*) FROM logs WHERE {condition} AND {outside}") == [(1,)]
 
 
 def test_pruning_stays(db):
