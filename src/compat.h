@@ -66,6 +66,8 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 /* The server frees a check hook's "extra" with free(). */
 #define guc_malloc(elevel, size) malloc(size)
 
+#define make_restriction_at(root, clause, level) \
+	make_restrictinfo(root, clause, true, false, false, level, NULL, NULL, NULL)
 #define relation_ownercheck(relid, role) pg_class_ownercheck(relid, role)
 #define function_aclcheck(function, role, mode) pg_proc_aclcheck(function, role, mode)
 
@@ -86,6 +88,8 @@ extern void _PG_init(void); /* NOLINT: the server chose the name */
 
 #define AS_WALKER(function) (function)
 #define AS_MUTATOR(function) (function)
+#define make_restriction_at(root, clause, level) \
+	make_restrictinfo(root, clause, true, false, false, false, level, NULL, NULL, NULL)
 #define relation_ownercheck(relid, role) object_ownercheck(RelationRelationId, relid, role)
 #define function_aclcheck(function, role, mode) \
 	object_aclcheck(ProcedureRelationId, function, role, mode)
@@ -122,8 +126,6 @@ decode_zone_abbreviation(const char *lower, int *seconds)
 #include "nodes/pathnodes.h"
 
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC
-#define begin_index_scan(table, index, snapshot, nkeys) \
-	index_beginscan(table, index, snapshot, nkeys, 0)
 
 /* 17 has uuid_extract_timestamp() too, but it does not read version 7. */
 #define CORE_UUIDV7_TIMESTAMP InvalidOid
@@ -146,8 +148,6 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 			   : NULL;
 }
 #else
-#define begin_index_scan(table, index, snapshot, nkeys) \
-	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif
@@ -189,6 +189,17 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define IGNORE_ERRORS ((Node *) &(ErrorSaveContext){.type = T_ErrorSaveContext})
 #define date_to_instant(date) date2timestamptz_safe(date, IGNORE_ERRORS)
 #define timestamp_to_instant(timestamp) timestamp2timestamptz_safe(timestamp, IGNORE_ERRORS)
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define begin_index_scan(table, index, snapshot, nkeys) \
+	index_beginscan(table, index, snapshot, nkeys, 0)
+#elif PG_VERSION_NUM < 190000
+#define begin_index_scan(table, index, snapshot, nkeys) \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0)
+#else
+#define begin_index_scan(table, index, snapshot, nkeys) \
+	index_beginscan(table, index, snapshot, NULL, nkeys, 0, SO_NONE)
 #endif
 
 #endif /* KSID_COMPAT_H */

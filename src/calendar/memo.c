@@ -14,6 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "calendar/memo.h"
+#include "compat.h"
 
 typedef struct Argument
 {
@@ -31,6 +32,15 @@ typedef struct Memo
 	Argument arguments[FLEXIBLE_ARRAY_MEMBER];
 } Memo;
 
+/* PL/pgSQL passes an array that it has built as a pointer, while our copy is flat. */
+static bool
+is_same(const Argument *last, Datum value)
+{
+	if (last->length == -1 && VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(value)))
+		value = datumCopy(value, false, -1);
+	return datumIsEqual(last->value, value, last->by_value, last->length);
+}
+
 /* Returns false unless the last call had the same arguments. */
 bool
 memo_recall(FunctionCallInfo fcinfo, NullableDatum *result)
@@ -42,9 +52,7 @@ memo_recall(FunctionCallInfo fcinfo, NullableDatum *result)
 		return false;
 	for (int i = 0; i < PG_NARGS(); i++)
 	{
-		const Argument *last = &memo->arguments[i];
-
-		if (!datumIsEqual(last->value, PG_GETARG_DATUM(i), last->by_value, last->length))
+		if (!is_same(&memo->arguments[i], PG_GETARG_DATUM(i)))
 			return false;
 	}
 	*result = (NullableDatum){TimestampTzGetDatum(memo->result), memo->result_is_null};

@@ -31,8 +31,17 @@
 static List *
 simplify_check(Node *check)
 {
-	return make_ands_implicit(
-		canonicalize_qual((Expr *) eval_const_expressions(NULL, check), true));
+	List *parts = make_ands_implicit((Expr *) check);
+	List *checks = NIL;
+	ListCell *cell;
+
+	foreach(cell, parts)
+	{
+		Expr *part = (Expr *) simplify_stored(lfirst(cell));
+
+		checks = list_concat(checks, make_ands_implicit(canonicalize_qual(part, true)));
+	}
+	return checks;
 }
 
 static Node *

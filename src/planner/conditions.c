@@ -9,10 +9,10 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "optimizer/clauses.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 
+#include "ksid.h"
 #include "planner/conditions.h"
 
 /* The relation of which this one is a member, or NULL. */
@@ -83,6 +83,7 @@ edit_query_conditions(PlannerInfo *root, RelOptInfo *rel, Editor editor)
 	return changed;
 }
 
+/* The security level must reach the arms of an OR, or an index could test them before a policy. */
 static List *
 make_restrictions(PlannerInfo *root, const RestrictInfo *original, const List *clauses)
 {
@@ -90,13 +91,8 @@ make_restrictions(PlannerInfo *root, const RestrictInfo *original, const List *c
 	const ListCell *cell;
 
 	foreach(cell, clauses)
-	{
-		RestrictInfo *restriction = make_simple_restrictinfo(root, lfirst(cell));
-
-		restriction->security_level = original->security_level;
-		restriction->leakproof = !contain_leaked_vars(lfirst(cell));
-		restrictions = lappend(restrictions, restriction);
-	}
+		restrictions = lappend(restrictions,
+							   make_restriction_at(root, lfirst(cell), original->security_level));
 	return restrictions;
 }
 

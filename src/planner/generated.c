@@ -11,7 +11,6 @@
 #include "access/table.h"
 #include "catalog/pg_attrdef.h"
 #include "miscadmin.h"
-#include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -71,7 +70,7 @@ first_argument(const FuncExpr *call)
 static FuncExpr *
 member_call(Oid table, Oid member, const char *name)
 {
-	const FuncExpr *written;
+	Node *written;
 	FuncExpr *call;
 	const char *id_name;
 
@@ -79,14 +78,14 @@ member_call(Oid table, Oid member, const char *name)
 	if (get_rel_relkind(member) == RELKIND_FOREIGN_TABLE)
 		return NULL;
 
-	written = (FuncExpr *) read_expression(member, get_attnum(member, name));
+	written = read_expression(member, get_attnum(member, name));
 	if (written == NULL || !IsA(written, FuncExpr) ||
 		get_attgenerated(member, get_attnum(member, name)) != ATTRIBUTE_GENERATED_STORED)
 		return NULL;
 
-	/* This fills in default arguments.  A function that it inlines may once have been another. */
-	call = (FuncExpr *) eval_const_expressions(NULL, (Node *) written);
-	if (!IsA(call, FuncExpr) || call->funcid != written->funcid || call->args == NIL ||
+	/* This fills in default arguments. */
+	call = (FuncExpr *) simplify_stored(written);
+	if (call == NULL || !IsA(call, FuncExpr) || call->args == NIL ||
 		!IsA(first_argument(call), Var))
 		return NULL;
 

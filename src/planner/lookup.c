@@ -14,6 +14,7 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -50,13 +51,44 @@ extractor_kind(Oid function)
 	return NULL;
 }
 
+static Oid
+language_of(Oid function)
+{
+	return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function));
+}
+
 /* Is this the C function at "address"? */
 bool
 is_function_at(Oid function, PGFunction address)
 {
-	return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) ==
-			   ClanguageId &&
-		   function_address(function) == address;
+	return language_of(function) == ClanguageId && function_address(function) == address;
+}
+
+static bool
+is_unsafe_function(Oid function, void *unused)
+{
+	Oid language = language_of(function);
+
+	return (language != INTERNALlanguageId && language != ClanguageId) || !may_execute(function);
+}
+
+static bool
+calls_unsafe_function(Node *node, void *unused)
+{
+	return node != NULL && (check_functions_in_node(node, is_unsafe_function, NULL) ||
+							expression_tree_walker(node, AS_WALKER(calls_unsafe_function), NULL));
+}
+
+/*
+ * Simplify an expression from the catalog, as the query's own have been.  NULL if
+ * that could run a function that the caller may not, or rely on the body of one
+ * that its owner can replace without any plan noticing.
+ */
+Node *
+simplify_stored(Node *expression)
+{
+	return calls_unsafe_function(expression, NULL) ? NULL
+												   : eval_const_expressions(NULL, expression);
 }
 
 /*

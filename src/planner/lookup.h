@@ -12,6 +12,7 @@
 extern const IdKind *extractor_kind(Oid function);
 extern bool is_function_at(Oid function, PGFunction address);
 extern Expr *make_call(Oid schema, const char *name, PGFunction address, List *args);
+extern Node *simplify_stored(Node *expression);
 extern Expr *make_call_as(Oid schema, const char *name, PGFunction address,
 						  const oidvector *signature, List *args);
 extern Expr *make_comparison(Expr *left, int strategy, Expr *right);

@@ -131,9 +131,9 @@ protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
 	{
 		Oid type = exprType(linitial(rel->partexprs[i]));
 
-		/* No condition compares a NULL constant, so none will match the column. */
+		/* No query can write this typmod, so no condition or GROUP BY will match the column. */
 		if (smallest_value(getBaseType(type)) != NULL && has_open_bound(bounds, i))
-			rel->partexprs[i] = list_make1(makeNullConst(type, -1, InvalidOid));
+			rel->partexprs[i] = list_make1(makeNullConst(type, -2, InvalidOid));
 	}
 }
 

@@ -147,7 +147,7 @@ find_time_under_steps(PlannerInfo *root, const RelOptInfo *rel, Expr *expr, Step
 /*
  * An expression for the earliest or the latest time that can meet "steps(time) op
  * operand", with "op" turned round already if the steps reverse.  NULL if the
- * database does not have ksid_time_bound().
+ * database does not have ksid_time_bound(), or if the steps are too many for one call.
  */
 Expr *
 make_time_bound(Oid schema, const Steps *steps, int strategy, Expr *operand)
@@ -168,6 +168,8 @@ make_time_bound(Oid schema, const Steps *steps, int strategy, Expr *operand)
 	ListCell *cell;
 
 	args = copyObject(list_concat(args, steps->arguments));
+	if (list_length(args) > FUNC_MAX_ARGS)
+		return NULL;
 	call = make_call_as(schema, "ksid_time_bound", ksid_time_bound,
 						buildoidvector(signature, lengthof(signature)), args);
 	if (call == NULL || steps->knows_a_zone)

@@ -143,6 +143,12 @@ def test_errors_are_left_to_the_condition(db, condition):
         db.rows(sql)
 
 
+def test_more_steps_than_a_call_has_arguments(db):
+    make_events(db)
+    later = T + " + interval '1 s'" * 120
+    assert checked_rows(db, f"SELECT count(*) FROM t WHERE {later} < {START}") == [(9 * 96,)]
+
+
 def test_bad_recipes(db):
     for arguments in [
         "'', now()",

@@ -44,7 +44,10 @@ def test_beside_a_test_for_null(db, source, levels):
 
 @pytest.mark.parametrize(
     "condition",
-    ["created_at >= '2024-01-25'", "(uuidv7_timestamp(id), id) > ('2024-01-25', uuidv7_min(now()))"],
+    [
+        "created_at >= '2024-01-25'",
+        "(uuidv7_timestamp(id), id) > ('2024-01-25', uuidv7_min(now()))",
+    ],
 )
 def test_partitioned_by_the_time_itself(db, condition):
     """For these, the rewrite would add "uuidv7_timestamp(id) IS NOT NULL"."""
@@ -85,6 +88,22 @@ def test_open_bound_in_a_later_column(db, bounds, tenant, condition):
     sql = f"SELECT count(*) FROM m WHERE tenant = {tenant} AND ulid_timestamp(id) {condition}"
     assert checked_rows(db, sql) == [(1,)]
     assert tables_read(db, sql) == {"rest"}
+
+
+def test_hidden_column_matches_no_group(db):
+    """If it did, each partition would be aggregated as if it had groups of its own."""
+    db.rows(
+        """CREATE TABLE m (tenant int, id bigint) PARTITION BY RANGE (tenant, id);
+           CREATE TABLE early PARTITION OF m FOR VALUES FROM (1, MINVALUE) TO (1, 1e18);
+           CREATE TABLE late PARTITION OF m FOR VALUES FROM (1, 1e18) TO (1, MAXVALUE);
+           CREATE TABLE rest PARTITION OF m DEFAULT;
+           INSERT INTO m SELECT 1, n * 1e15 FROM generate_series(1, 2000) n; ANALYZE m;
+           SET enable_partitionwise_aggregate = on"""
+    )
+    sql = (
+        "SELECT tenant, NULL::bigint, count(*) FROM m WHERE snowflake_timestamp(id) > '2010-01-01'"
+    )
+    assert db.rows(f"{sql} GROUP BY 1, 2") == [(1, None, 2000)]
 
 
 def test_later_column_prunes_between_ordinary_bounds(db):

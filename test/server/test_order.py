@@ -162,6 +162,27 @@ def test_values_with_no_time_must_be_ruled_out(db, name, stranger, proof):
     assert db.column(f"INSERT INTO t VALUES ({stranger}); EXECUTE q")[0] is None
 
 
+def test_constraint_with_a_function_that_can_be_replaced(db):
+    make_events(db, "snowflake")
+    newest = NEWEST.format("snowflake", "")
+    define = "CREATE OR REPLACE FUNCTION ok(id bigint) RETURNS bool IMMUTABLE RETURN id >= {}"
+    db.rows(f"{define.format(0)}; ALTER TABLE t ADD CHECK (ok(id)); PREPARE q AS {newest}")
+    db.rows(f"EXECUTE q; {define.format(-5)}; INSERT INTO t VALUES (-5)")
+    assert db.column("EXECUTE q")[0] is None and db.column(newest)[0] is None
+
+
+def test_reader_need_not_run_the_schemas_functions(db):
+    db.rows(
+        """BEGIN; CREATE FUNCTION most() RETURNS int IMMUTABLE RETURN 100;
+           REVOKE EXECUTE ON FUNCTION most FROM PUBLIC"""
+    )
+    due = "due timestamptz GENERATED ALWAYS AS (to_timestamp(n + most())) STORED"
+    make_events(db, "snowflake", f", {due}, CHECK (id >= 0 AND tenant < most())")
+    db.rows("CREATE ROLE reader; GRANT SELECT ON t TO reader; SET ROLE reader")
+    assert_served(db, NEWEST.format("snowflake", ""), 3)
+    assert db.value("SELECT count(*) FROM t WHERE due < now()") == EVENTS
+
+
 def test_constraint_of_a_domain(db):
     make_events(db, "snowflake")
     newest = NEWEST.format("snowflake", "")
@@ -221,3 +242,20 @@ def test_servers_own_extractor_with_other_uuids(core):
     newest = "SELECT uuid_extract_timestamp(id) FROM t {} ORDER BY 1 DESC LIMIT 3"
     assert checked_rows(core, newest.format(""))[0] == (None,)
     assert_served(core, newest.format("WHERE uuid_extract_version(id) = 7"), 3)
+
+
+def test_array_that_plpgsql_has_built(db):
+    """It is passed by a pointer, which stays the same while the elements change."""
+    make_events(db)
+    db.rows(
+        f"""CREATE FUNCTION counts() RETURNS SETOF bigint LANGUAGE plpgsql AS $$
+            DECLARE times timestamptz[];
+            BEGIN
+                FOR i IN 1..3 LOOP
+                    times[i] := {NOON} + i * interval '1 day';
+                    RETURN QUERY SELECT count(*) FROM t WHERE ulid_timestamp(id) = ANY (times);
+                END LOOP;
+            END $$;
+            SET plan_cache_mode = force_generic_plan; SET enable_bitmapscan = off"""
+    )
+    assert db.column("SELECT counts()") == [1, 2, 3]

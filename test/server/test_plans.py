@@ -120,6 +120,21 @@ def test_row_security(table):
     assert len(table.rows("SELECT n FROM t")) == ROWS_A_DAY
 
 
+def test_policy_comes_before_every_arm_of_an_or(db):
+    """numeric's "=" is not leakproof, so no index may test it on rows that the policy hides."""
+    db.rows(
+        """BEGIN; CREATE TABLE t (id ulid PRIMARY KEY, hidden bool, n numeric); CREATE INDEX ON t (n);
+           INSERT INTO t SELECT ulid_generate(), true, n FROM generate_series(1, 5000) n; ANALYZE t;
+           CREATE ROLE reader; GRANT SELECT ON t TO reader; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+           CREATE POLICY p ON t USING (NOT hidden)"""
+    )
+    arm = "SELECT ulid_timestamp(id) at, n FROM t"
+    sql = f"SELECT * FROM ({arm} UNION ALL {arm}) s WHERE at < '2020-01-01' OR n = 777"
+    assert "t_n_idx" in db.plan(sql)
+    db.rows("SET ROLE reader")
+    assert "t_n_idx" not in db.plan(sql)
+
+
 @pytest.mark.parametrize("name", ["ulid", "uuidv7", "snowflake"])
 def test_one_day_scans_one_of_365_partitions(db, name):
     create(db, name, tail="PARTITION BY RANGE (id)")
