@@ -16,7 +16,7 @@ COMMENT ON FUNCTION ksid_time_bound(text, "any") IS 'The earliest or latest time
 GRANT EXECUTE ON FUNCTION ksid_time_bound(text, "any") TO PUBLIC;
 
 CREATE FUNCTION ksid_btree_options(internal) RETURNS void
-	AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION ksid_btree_options(internal) IS 'internal: loads the library when the planner opens an index';
 
 ALTER OPERATOR FAMILY ulid_ops USING btree ADD FUNCTION 5 (ulid, ulid) ksid_btree_options(internal);

@@ -15,7 +15,7 @@ if [ "${1:-}" = --in-sandbox ]; then
 
 	# The tests skip an extension that is missing, which here would hide a fault.
 	ls "$(pg_config --sharedir)"/extension/{timescaledb,pg_partman,pg_cron}.control >/dev/null
-	exec scripts/python.sh -m pytest -q -rfEs test/server/test_{pg_partman,pg_cron}.py
+	exec scripts/python.sh -m pytest -q -rfEs test/server/test_{timescaledb,pg_partman,pg_cron}.py
 fi
 
 [[ -z ${PG:-} && ${PG_CONFIG:-pg_config} == pg_config ]] ||

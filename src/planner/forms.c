@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
@@ -172,20 +173,36 @@ translate_list(const Predicate *predicate)
 						 .exact = is_listed && is_plain(&predicate->steps)};
 }
 
-/* Is the keyset's ID known to hold the keyset's time, as it does when both come from one row? */
 static bool
-id_holds_the_time(const Predicate *predicate)
+is_value(const Expr *expr)
 {
-	const IdFormat *format = &predicate->subject.format;
-	const Const *time = (const Const *) predicate->operand;
-	const Const *id = (const Const *) predicate->id_operand;
-	uint8 buffer[ID_MAX_WIDTH];
-	IdTime held;
+	return IsA(expr, Const) && !((const Const *) expr)->constisnull;
+}
 
-	return predicate->type == TIMESTAMPTZOID && IsA(time, Const) && !time->constisnull &&
-		   IsA(id, Const) && !id->constisnull &&
-		   format_time(format, id_from_datum(format, id->constvalue, buffer), &held) &&
-		   held == DatumGetTimestampTz(time->constvalue);
+/* Returns false if the ID holds no time. */
+static bool
+time_of_constant(const IdFormat *format, const Const *id, IdTime *time)
+{
+	uint8 buffer[ID_MAX_WIDTH];
+
+	return format_time(format, id_from_datum(format, id->constvalue, buffer), time);
+}
+
+/*
+ * The IDs on one side of a constant.  We never write "id < y": TimescaleDB takes
+ * that for "t < the time of y", and can skip the chunk that holds y's tick.
+ */
+static List *
+bound_by_id(const Predicate *predicate, End end)
+{
+	const Subject *subject = &predicate->subject;
+	List *bounds = list_make1(bound_key(subject, end, predicate->id_operand));
+
+	if (is_inclusive(predicate->strategy))
+		return bounds;
+	return lappend(bounds, negate_clause((Node *) make_comparison(copyObject(subject->key),
+																  BTEqualStrategyNumber,
+																  predicate->id_operand)));
 }
 
 /*
@@ -199,25 +216,33 @@ translate_keyset(const Predicate *predicate)
 {
 	const Subject *subject = &predicate->subject;
 	End end = predicate_has_end(predicate, LOWER_END) ? LOWER_END : UPPER_END;
+	Expr *id = predicate->id_operand;
 	List *bounds;
 	MinMaxExpr *farther;
+	IdTime held;
 
-	if (predicate->id_operand != NULL && id_holds_the_time(predicate) &&
-		list_length(((RowCompareExpr *) predicate->clause)->opnos) == 2)
-		return (Translation){list_make1(label_added(make_comparison(copyObject(subject->key),
-																	predicate->strategy,
-																	predicate->id_operand))),
-							 .exact = true};
+	if (id != NULL && is_value(id))
+	{
+		/* TimescaleDB raises an error for a bound that holds no time. */
+		if (!time_of_constant(&subject->format, (Const *) id, &held))
+			id = NULL;
+
+		/* Usually x and y come from one row, and then y says it all. */
+		else if (predicate->type == TIMESTAMPTZOID && is_value(predicate->operand) &&
+				 held == DatumGetTimestampTz(((Const *) predicate->operand)->constvalue) &&
+				 list_length(((RowCompareExpr *) predicate->clause)->opnos) == 2)
+			return (Translation){bound_by_id(predicate, end), .exact = true};
+	}
 
 	bounds = bound_operand(predicate, &predicate->steps, predicate->operand, true);
-	if (bounds == NIL || predicate->id_operand == NULL)
+	if (bounds == NIL || id == NULL)
 		return (Translation){bounds};
 
 	farther = makeNode(MinMaxExpr);
 	farther->minmaxtype = exprType((Node *) subject->key);
 	farther->op = end == UPPER_END ? IS_GREATEST : IS_LEAST;
 	farther->args = list_make2(end_id(predicate, &predicate->steps, predicate->operand, end, false),
-							   copyObject(predicate->id_operand));
+							   copyObject(id));
 	farther->location = -1;
 	return (Translation){lappend(bounds, bound_key(subject, end, (Expr *) farther))};
 }

@@ -54,7 +54,7 @@ SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,
-	ARRAY['ksid_inspect', 'ksid_partitions', 'ksid_instant', 'ksid_range_selectivity'],
+	ARRAY['ksid_inspect', 'ksid_partitions', 'ksid_instant', 'ksid_time_bound', 'ksid_range_selectivity'],
 	'the rest are immutable, unless they read the clock, the catalog or the time zone');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND prokind = 'f' $$,

@@ -101,9 +101,11 @@ def test_time_conditions_reach_the_keys(db, name):
 
 
 def test_ordering_reaches_the_keys(db, name):
-    query = f"SELECT n FROM {name}s ORDER BY id DESC LIMIT 3"
-    assert db.column(query) == [1, 2, 3]
-    assert rows_read(db, query) == [3] * SHARDS
+    time = f"{name}_timestamp(id)"
+    for order in ["id", time]:
+        query = f"SELECT n FROM {name}s WHERE {time} IS NOT NULL ORDER BY {order} DESC LIMIT 3"
+        assert db.column(query) == [1, 2, 3]
+        assert rows_read(db, query) == [3] * SHARDS
 
 
 def test_max_reads_every_row_unless_the_type_is_built_in(db, name):

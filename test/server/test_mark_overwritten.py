@@ -41,7 +41,11 @@ def synchronize(db, publisher):
     if db.rows("SELECT subname FROM pg_subscription"):
         db.rows("ALTER SUBSCRIPTION s REFRESH SEQUENCES")
     else:
-        db.rows(f"CREATE SUBSCRIPTION s CONNECTION '{publisher.conninfo()}' PUBLICATION everything")
+        # By default a subscription does not flush, and a crash could undo what it has copied.
+        db.rows(
+            f"""CREATE SUBSCRIPTION s CONNECTION '{publisher.conninfo()}' PUBLICATION everything
+                WITH (synchronous_commit = on)"""
+        )
     done = "SELECT srsubstate = 'r' FROM pg_subscription_rel WHERE srrelid = 'ksid_mark'::regclass"
     wait_until(lambda: db.value(done), "the sequences to be copied")
     assert db.rows(STORED) == publisher.sql(STORED)
