@@ -125,6 +125,9 @@ def comparable(statement: Statement, rows: list[str]) -> list[object]:
 
 def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     """An error that the rewrite avoids is none: it need not evaluate what would overflow."""
+    # 18.6 raises this without ksid, for grouping sets beside a policy on a virtual column.
+    if off.message == "too late to create a new PlaceHolderInfo":
+        return None
     for side, outcome in (("on", on), ("off", off)):
         # Class 42 is a statement that this program wrote wrongly.
         if outcome.sqlstate.startswith((CRASH, "XX", "42")):

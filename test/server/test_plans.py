@@ -123,8 +123,9 @@ def test_row_security(table):
 def test_policy_comes_before_every_arm_of_an_or(db):
     """numeric's "=" is not leakproof, so no index may test it on rows that the policy hides."""
     db.rows(
-        """BEGIN; CREATE TABLE t (id ulid PRIMARY KEY, hidden bool, n numeric); CREATE INDEX ON t (n);
-           INSERT INTO t SELECT ulid_generate(), true, n FROM generate_series(1, 5000) n; ANALYZE t;
+        """BEGIN; CREATE TABLE t (id ulid PRIMARY KEY, hidden bool, n numeric);
+           INSERT INTO t SELECT ulid_generate(), true, n FROM generate_series(1, 5000) n;
+           CREATE INDEX ON t (n); ANALYZE t;
            CREATE ROLE reader; GRANT SELECT ON t TO reader; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
            CREATE POLICY p ON t USING (NOT hidden)"""
     )
