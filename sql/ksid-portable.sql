@@ -43,16 +43,16 @@ END IF;
 --
 
 -- The time is counted in 4096ths of a millisecond (512/125 of a microsecond), so that its last
--- three hex digits are rand_a: RFC 9562, method 3.  A version 4 UUID supplies the variant and
--- rand_b.  This is one expression, which reads the clock once, so that the planner inlines it.
+-- 12 bits are rand_a: RFC 9562, method 3.  The version goes before those, and a version 4 UUID
+-- supplies the rest.  This is one expression that reads the clock once, so the planner inlines it.
 CREATE OR REPLACE FUNCTION uuidv7_generate() RETURNS uuid
 LANGUAGE sql VOLATILE STRICT PARALLEL SAFE
-RETURN (
-	overlay(
-		lpad(to_hex((date_part('epoch', clock_timestamp()) * 1e6::float8)::bigint * 512 / 125), 15, '0')
-		PLACING '7' FROM 13 FOR 0)
-	|| encode(substr(uuid_send(gen_random_uuid()), 9), 'hex')
-)::uuid;
+RETURN encode(
+	int8send(overlay(
+		((date_part('epoch', clock_timestamp()) * 1e6::float8)::bigint * 512 / 125)::bit(60)
+		PLACING B'0111' FROM 49 FOR 0)::bigint)
+	|| substr(uuid_send(gen_random_uuid()), 9),
+	'hex')::uuid;
 COMMENT ON FUNCTION uuidv7_generate() IS 'Portable ksid: a new UUIDv7, in the order of the clock to the microsecond, with 62 random bits.';
 
 CREATE OR REPLACE FUNCTION uuidv7_generate_at(created_at timestamptz) RETURNS uuid
