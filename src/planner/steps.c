@@ -117,6 +117,10 @@ find_time_under_steps(PlannerInfo *root, const RelOptInfo *rel, Expr *expr, Step
 	Oid function;
 	List *args;
 
+	/* This spares the columns of other relations a look in the catalog. */
+	if (IsA(expr, Var) && !is_read_from(rel, expr))
+		return NULL;
+
 	if (may_be_subject(root, expr))
 	{
 		*steps = (Steps){.words = ""};
@@ -128,6 +132,8 @@ find_time_under_steps(PlannerInfo *root, const RelOptInfo *rel, Expr *expr, Step
 	check_stack_depth();
 	function = IsA(expr, OpExpr) ? ((OpExpr *) expr)->opfuncid : ((FuncExpr *) expr)->funcid;
 	args = IsA(expr, OpExpr) ? ((OpExpr *) expr)->args : ((FuncExpr *) expr)->args;
+	if (args == NIL)
+		return NULL;
 
 	for (const Step *step = known_steps; step < known_steps + lengthof(known_steps); step++)
 	{
