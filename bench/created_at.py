@@ -92,6 +92,12 @@ def buffers(db: Session, sql: str) -> int:
     return int(plan["Shared Hit Blocks"] + plan["Shared Read Blocks"])
 
 
+def written_out(query: str) -> str:
+    """The same query and output, for a table that has no such column."""
+    selected = query.replace("* FROM ids", "*, created_at FROM ids")
+    return selected.replace("created_at", "ulid_timestamp(id)")
+
+
 def ordering(bench: Bench, db: Session) -> Table:
     table = Table("Against an indexed created_at: times as long")
     middle = f"FROM real WHERE n - {bench.rows // 4} IN (0, 1000, 2000) ORDER BY n"
@@ -99,11 +105,12 @@ def ordering(bench: Bench, db: Session) -> Table:
     ids = db.rows(f"SELECT id::uuid::text, uuidv7_from_ulid(id)::text {middle}")[0]
 
     for name, query in ORDERING.items():
-        plain = ("real", "view", "stored", "uuid_view")
+        plain = ("real", "ids", "view", "stored", "uuid_view")
         sql = {
             relation: query.format(relation, *(times * 3)[:3], ids[relation == "uuid_view"])
             for relation in (*plain, "real_weeks", "view_weeks")
         }
+        sql["ids"] = written_out(sql["ids"])
         best = bench.best({r: timer(db, repeated(sql[r])) for r in plain}, more=3)
         best |= bench.best({r: timer(db, repeated(sql[r], 10)) for r in sql if r not in plain})
         table.add(
@@ -112,6 +119,7 @@ def ordering(bench: Bench, db: Session) -> Table:
                 "Column, buffers": buffers(db, sql["real"]),
                 "ID, buffers": buffers(db, sql["view"]),
                 "Column, µs": round(best["real"] / REPEATS * 1e6),
+                "Written out": round(best["ids"] / best["real"], 2),
                 "View": round(best["view"] / best["real"], 2),
                 "Generated column": round(best["stored"] / best["real"], 2),
                 "uuidv7": round(best["uuid_view"] / best["real"], 2),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import sys
 import time
@@ -87,6 +88,26 @@ def timer(db: Session, sql: str, before: str = "", after: str = "") -> Callable[
     return run
 
 
+@contextmanager
+def placed(server: Cluster, clients: int) -> Iterator[None]:
+    """Keep a lone client and its new backend on one core, where the system lets us choose.
+
+    They take turns anyway, and waking another core can take longer than the statement.
+    """
+    if clients > 1 or not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    assert server.postmaster
+    cores, parents = os.sched_getaffinity(0), (0, server.postmaster.pid)
+    for pid in parents:
+        os.sched_setaffinity(pid, {min(cores)})
+    try:
+        yield
+    finally:
+        for pid in parents:
+            os.sched_setaffinity(pid, cores)
+
+
 def pgbench_timer(
     server: Cluster,
     sql: str,
@@ -101,7 +122,8 @@ def pgbench_timer(
     def run() -> float:
         if before:
             server.sql(before)
-        report = server.run("pgbench", *options.split(), stdin=sql)
+        with placed(server, clients):
+            report = server.run("pgbench", *options.split(), stdin=sql)
         (rate,) = re.findall(r"^tps = ([0-9.]+)", report, re.MULTILINE)
         return 1 / float(rate)
 

@@ -1,7 +1,7 @@
 """Single-row inserts under pgbench."""
 
 from cluster import Cluster
-from harness import Bench, Table, start_server
+from harness import Bench, Table, placed, start_server
 
 SECONDS = 3
 
@@ -9,7 +9,8 @@ SECONDS = 3
 def run_pgbench(server: Cluster, clients: int) -> list[int]:
     """Every transaction's latency in microseconds, sorted."""
     options = f"-n -M prepared -c {clients} -T {SECONDS} -l --log-prefix=latency -f -"
-    server.run("pgbench", *options.split(), stdin="INSERT INTO t DEFAULT VALUES")
+    with placed(server, clients):
+        server.run("pgbench", *options.split(), stdin="INSERT INTO t DEFAULT VALUES")
     latencies = []
     for log in server.dir.glob("latency*"):
         latencies += [int(line.split()[2]) for line in log.read_text().splitlines()]
