@@ -73,6 +73,8 @@ rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 			edit_restrictions(root, parent, replace_not_null_tests);
 		protect_default_partition(root, rel);
 	}
+	if (rel->part_scheme != NULL && is_min_max_query(root))
+		protect_min_max_query(root, rel);
 }
 
 static void

@@ -94,6 +94,15 @@ id_order_is_time_order(PlannerInfo *root, const RelOptInfo *rel, const Subject *
 	return timeless_places(root, rel, subject, nulls_are_high ? ~TIMELESS_ABOVE : ~0) == 0;
 }
 
+/* The planner's subquery for min() or max(), which is known only by the name of its column. */
+bool
+is_min_max_query(const PlannerInfo *root)
+{
+	const TargetEntry *target = root->processed_tlist ? linitial(root->processed_tlist) : NULL;
+
+	return target != NULL && target->resname != NULL && strcmp(target->resname, "agg_target") == 0;
+}
+
 bool
 has_wanted_order(const List *pathkeys, const WantedOrder *order)
 {

@@ -65,15 +65,6 @@ has_ordered_append(const RelOptInfo *rel, const WantedOrder *order)
 	return false;
 }
 
-/* The planner's subquery for min() or max(), which is known only by the name of its column. */
-static bool
-is_min_max_query(const PlannerInfo *root)
-{
-	const TargetEntry *target = root->processed_tlist ? linitial(root->processed_tlist) : NULL;
-
-	return target != NULL && target->resname != NULL && strcmp(target->resname, "agg_target") == 0;
-}
-
 /*
  * If a query reads nothing but one partitioned table, the server discards its paths
  * in apply_scanjoin_target_to_paths() and makes new ones, with no hook between.

@@ -113,15 +113,46 @@ has_open_bound(PartitionBoundInfo bounds, int column)
 	return false;
 }
 
+static bool
+has_ranges_and_default(const RelOptInfo *rel)
+{
+	return rel->boundinfo != NULL && rel->boundinfo->strategy == PARTITION_STRATEGY_RANGE &&
+		   partition_bound_has_default(rel->boundinfo);
+}
+
+static void
+hide_key_column(RelOptInfo *rel, int column)
+{
+	Oid type = exprType(linitial(rel->partexprs[column]));
+
+	/* No query can write this typmod, so no condition or GROUP BY will match the column. */
+	rel->partexprs[column] = list_make1(makeNullConst(type, -2, InvalidOid));
+}
+
+/*
+ * Against the first bug too.  The subquery for min(t) tests "t IS NOT NULL", and it is our
+ * scans in the order of t that make the server choose it.  So it must not prune by t.
+ */
+void
+protect_min_max_query(PlannerInfo *root, RelOptInfo *rel)
+{
+	if (!has_ranges_and_default(rel))
+		return;
+
+	for (int i = 0; i < rel->part_scheme->partnatts; i++)
+	{
+		if (may_be_subject(root, linitial(rel->partexprs[i])))
+			hide_key_column(rel, i);
+	}
+}
+
 /* For a partitioned table that is to be pruned by our bounds. */
 void
 protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
 {
-	PartitionBoundInfo bounds = rel->boundinfo;
 	Place place = {.root = root, .rel = rel};
 
-	if (bounds == NULL || bounds->strategy != PARTITION_STRATEGY_RANGE ||
-		!partition_bound_has_default(bounds))
+	if (!has_ranges_and_default(rel))
 		return;
 
 	/* A table that is itself a partition is also pruned by its own constraint. */
@@ -131,9 +162,8 @@ protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
 	{
 		Oid type = exprType(linitial(rel->partexprs[i]));
 
-		/* No query can write this typmod, so no condition or GROUP BY will match the column. */
-		if (smallest_value(getBaseType(type)) != NULL && has_open_bound(bounds, i))
-			rel->partexprs[i] = list_make1(makeNullConst(type, -2, InvalidOid));
+		if (smallest_value(getBaseType(type)) != NULL && has_open_bound(rel->boundinfo, i))
+			hide_key_column(rel, i);
 	}
 }
 

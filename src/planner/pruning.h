@@ -10,6 +10,7 @@
 
 extern List *replace_not_null_tests(const Place *place, List *conditions);
 extern bool guard_is_safe(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject);
+extern void protect_min_max_query(PlannerInfo *root, RelOptInfo *rel);
 extern void protect_default_partition(PlannerInfo *root, RelOptInfo *rel);
 extern bool will_have_bounds(PlannerInfo *root, RelOptInfo *rel);
 

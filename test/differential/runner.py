@@ -128,6 +128,9 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     # 18.6 raises this without ksid, for grouping sets beside a policy on a virtual column.
     if off.message == "too late to create a new PlaceHolderInfo":
         return None
+    # An UPDATE may move a row out of its policy. That is no fault if it is refused both ways.
+    if on.sqlstate == off.sqlstate and "violates row-level security" in off.message:
+        return None
     for side, outcome in (("on", on), ("off", off)):
         # Class 42 is a statement that this program wrote wrongly.
         if outcome.sqlstate.startswith((CRASH, "XX", "42")):

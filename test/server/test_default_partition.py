@@ -63,6 +63,23 @@ def test_partitioned_by_the_time_itself(db, condition):
     assert checked_rows(db, f"SELECT count(*) FROM logs WHERE {condition} AND {outside}") == [(1,)]
 
 
+@pytest.mark.parametrize("source", ["logs", "(TABLE logs UNION ALL TABLE nothing) logs"])
+@pytest.mark.parametrize("aggregate, day", [("min", "2023-12-01"), ("max", "2024-02-01")])
+def test_min_and_max_of_the_partition_key(db, source, aggregate, day):
+    """The server tests "t IS NOT NULL" in the plan that our order makes possible."""
+    db.rows(
+        """CREATE TABLE nothing (id ulid PRIMARY KEY);
+           CREATE TABLE logs (id ulid) PARTITION BY RANGE (ulid_timestamp(id));
+           CREATE TABLE inside PARTITION OF logs FOR VALUES FROM ('2024-01-01') TO ('2024-01-10');
+           CREATE TABLE rest PARTITION OF logs DEFAULT; CREATE INDEX ON logs (id);
+           INSERT INTO logs SELECT ulid_min(t)
+           FROM unnest('{2023-12-01, 2024-01-01, 2024-02-01}'::timestamptz[]) t"""
+    )
+    sql = f"SELECT {aggregate}(ulid_timestamp(id))::date::text FROM {source} WHERE {OUTSIDE}"
+    assert "Limit" in db.plan(sql)
+    assert checked_rows(db, sql) == [(day,)]
+
+
 def test_pruning_stays(db):
     db.rows("CREATE TABLE logs (id ulid, n int) PARTITION BY RANGE (id)")
     make_logs(db)
