@@ -8,7 +8,7 @@ WITH chosen AS (
 			AND NOT details ? 'prefix'
 			AND (format NOT IN ('ulid', 'flake') OR length(word) = 26
 				OR created_at BETWEEN '2000-01-01' AND now() + '1 day')
-	WHERE word ~ '\d'
+	WHERE word ~ '\d' -- a heading such as AccountDescription is a Flake of our time
 	GROUP BY key HAVING 2 * count(format) >= count(*)
 	ORDER BY 1 LIMIT 1
 )

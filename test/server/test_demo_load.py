@@ -85,7 +85,8 @@ def test_awkward_column_names_are_kept(db, load):
 
 @pytest.mark.parametrize("name", SQL_TYPES)
 def test_every_format_gets_its_type_and_time(db, load, name):
-    id = db.value(f"SELECT {name}_generate()::text")
+    ids = db.column(f"SELECT {name}_generate()::text FROM generate_series(1, 100)")
+    id = next(id for id in ids if not id.isalpha())  # or it could be a heading
     layout = {"snowflake": "twitter", "simpleflake": "simpleflake"}.get(name, "")
     done = load(f"count,customeridentifier,id\n42,someone,{id}\n", layout=layout)
     assert db.rows("SELECT pg_typeof(id)::text, id::text FROM imported") == [(SQL_TYPES[name], id)]
