@@ -149,6 +149,7 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 }
 #else
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
+#define PRUNES_RESULT_RELATIONS
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif
 

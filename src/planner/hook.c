@@ -147,7 +147,10 @@ upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOpt
 		   void *extra)
 {
 	if (stage == UPPERREL_FINAL)
+	{
 		show_partitions_again(root);
+		protect_routed_rows(root);
+	}
 	if (previous_upper_hook)
 		previous_upper_hook(root, stage, input, output, extra);
 }

@@ -113,6 +113,13 @@ def await_recovery(cluster: Cluster, log_size: int) -> str:
     return str(re.findall(r"TRAP: .*?Line: \d+|terminated by signal.*|exited with.*", log())[0])
 
 
+# 18.6 raises these without ksid.
+SERVER_ERRORS = [
+    "too late to create a new PlaceHolderInfo",  # grouping sets and a policy on a virtual column
+    r"attribute \d+ of type \w+ has wrong type",  # the third bug in src/planner/pruning.c
+]
+
+
 def comparable(statement: Statement, rows: list[str]) -> list[object]:
     """The runs of rows with equal sort keys, in order. Of a run that may be cut, only its size."""
     ties = [
@@ -125,8 +132,7 @@ def comparable(statement: Statement, rows: list[str]) -> list[object]:
 
 def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     """An error that the rewrite avoids is none: it need not evaluate what would overflow."""
-    # 18.6 raises this without ksid, for grouping sets beside a policy on a virtual column.
-    if off.message == "too late to create a new PlaceHolderInfo":
+    if any(re.fullmatch(message, off.message) for message in SERVER_ERRORS):
         return None
     # An UPDATE may move a row out of its policy. That is no fault if it is refused both ways.
     if on.sqlstate == off.sqlstate and "violates row-level security" in off.message:
