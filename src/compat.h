@@ -68,6 +68,7 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 
 #define make_restriction_at(root, clause, level) \
 	make_restrictinfo(root, clause, true, false, false, level, NULL, NULL, NULL)
+#define agginfo_call(info) ((info)->representative_aggref)
 #define relation_ownercheck(relid, role) pg_class_ownercheck(relid, role)
 #define function_aclcheck(function, role, mode) pg_proc_aclcheck(function, role, mode)
 
@@ -88,6 +89,7 @@ extern void _PG_init(void); /* NOLINT: the server chose the name */
 
 #define AS_WALKER(function) (function)
 #define AS_MUTATOR(function) (function)
+#define agginfo_call(info) linitial_node(Aggref, (info)->aggrefs)
 #define make_restriction_at(root, clause, level) \
 	make_restrictinfo(root, clause, true, false, false, false, level, NULL, NULL, NULL)
 #define relation_ownercheck(relid, role) object_ownercheck(RelationRelationId, relid, role)

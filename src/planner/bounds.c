@@ -87,6 +87,19 @@ is_constant_false(const Expr *condition)
 	return IsA(condition, Const) && (constant->constisnull || !DatumGetBool(constant->constvalue));
 }
 
+bool
+has_constant_false(const List *conditions)
+{
+	const ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		if (is_constant_false(lfirst(cell)))
+			return true;
+	}
+	return false;
+}
+
 /* The OR of lists of ANDed conditions, flat as the planner requires. */
 Expr *
 make_any_of(const List *arms)
@@ -98,12 +111,9 @@ make_any_of(const List *arms)
 	{
 		List *arm = lfirst(cell);
 		Expr *joined = make_ands_explicit(arm);
-		bool is_false = false;
 
 		/* A false arm would stand in the way of a bitmap OR. */
-		for (int i = 0; i < list_length(arm); i++)
-			is_false |= is_constant_false(list_nth(arm, i));
-		if (!is_false)
+		if (!has_constant_false(arm))
 			possible = is_orclause(joined) ? list_concat(possible, ((BoolExpr *) joined)->args)
 										   : lappend(possible, joined);
 	}

@@ -21,6 +21,7 @@
 #include "planner/order.h"
 #include "planner/pruning.h"
 #include "planner/rewrite.h"
+#include "planner/routing.h"
 #include "planner/scans.h"
 #include "settings.h"
 
@@ -59,6 +60,7 @@ rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 {
 	RelOptInfo *parent = parent_of(root, rel);
 	bool in_union = parent != NULL && parent->rtekind == RTE_SUBQUERY;
+	bool for_min_max;
 
 	edit_query_conditions(root, rel, rewrite_conditions);
 
@@ -66,15 +68,20 @@ rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 	if (in_union)
 		edit_restrictions(root, parent, rewrite_conditions);
 
-	if (rel->part_scheme != NULL && will_have_bounds(root, rel))
+	if (rel->part_scheme == NULL)
+		return;
+
+	/* Our order lets min() and max() be planned as subqueries, and those test for NULL. */
+	for_min_max = serves_min_max_of_time(root);
+	if (for_min_max || will_have_bounds(root, rel))
 	{
 		edit_query_conditions(root, rel, replace_not_null_tests);
 		if (in_union)
 			edit_restrictions(root, parent, replace_not_null_tests);
 		protect_default_partition(root, rel);
 	}
-	if (rel->part_scheme != NULL && is_min_max_query(root))
-		protect_min_max_query(root, rel);
+	if (for_min_max)
+		hide_keys_that_hold_no_id(rel);
 }
 
 static void

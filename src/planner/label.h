@@ -4,7 +4,8 @@
  *
  * The label is kept in a node's "location".  Copying and translating a condition
  * for a partition keep that field, equal() ignores it, and any negative value
- * means "unknown" to the server.  Losing a label can cost speed, but never a row.
+ * means "unknown" to the server.  Losing a label can cost speed, and the protection
+ * of pruning.c and routing.c, but never makes a condition wrong.
  */
 #ifndef KSID_LABEL_H
 #define KSID_LABEL_H

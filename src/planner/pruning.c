@@ -1,10 +1,10 @@
 /*
  * pruning.c
- *		Keeping our bounds away from three bugs in the server's partition pruning.
+ *		Keeping our bounds away from two bugs in the server's partition pruning.
  *
- * The first two lose the DEFAULT partition of a table partitioned by range.  Newer
- * minor releases have fixes for them, but a query that is right without the rewrite
- * must be right with it on every server.
+ * Both lose the DEFAULT partition of a table partitioned by range.  Newer minor
+ * releases have fixes, but a query that is right without the rewrite must be right
+ * with it on every server.
  *
  * 1. An AND that has "key IS NOT NULL" and no comparison of the key loses it when
  *	  combined with a comparison from elsewhere, such as inside an OR.  max(id)
@@ -12,26 +12,17 @@
  *
  * 2. A comparison of a later key column loses it if the nearest partition bound
  *	  has MINVALUE or MAXVALUE in that column.  We hide that column from pruning.
- *
- * 3. Since version 18, the partitions that a statement changes can be pruned as it
- *	  starts.  If the first is, a row sent to another partition can have its columns
- *	  mixed up in RETURNING and in row security.  We leave only plan-time pruning.
  */
 #include "postgres.h"
 
 #include "access/stratnum.h"
-#include "access/table.h"
-#include "catalog/partition.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/inherit.h"
 #include "optimizer/optimizer.h"
-#include "parser/parsetree.h"
 #include "partitioning/partbounds.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "planner/label.h"
 #include "planner/lookup.h"
@@ -129,7 +120,8 @@ has_ranges_and_default(const RelOptInfo *rel)
 		   partition_bound_has_default(rel->boundinfo);
 }
 
-static void
+/* From now on, nothing is pruned by this column of the partition key. */
+void
 hide_key_column(RelOptInfo *rel, int column)
 {
 	Oid type = exprType(linitial(rel->partexprs[column]));
@@ -138,19 +130,19 @@ hide_key_column(RelOptInfo *rel, int column)
 	rel->partexprs[column] = list_make1(makeNullConst(type, -2, InvalidOid));
 }
 
-/*
- * Against the first bug too.  The subquery for min(t) tests "t IS NOT NULL", and it is our
- * scans in the order of t that make the server choose it.  So it must not prune by t.
- */
+/* For the subquery of min() or max(), which can test any key column for NULL. */
 void
-protect_min_max_query(PlannerInfo *root, RelOptInfo *rel)
+hide_keys_that_hold_no_id(RelOptInfo *rel)
 {
 	if (!has_ranges_and_default(rel))
 		return;
 
+	/* replace_not_null_tests() sees to the others, and they can still prune. */
 	for (int i = 0; i < rel->part_scheme->partnatts; i++)
 	{
-		if (may_be_subject(root, linitial(rel->partexprs[i])))
+		Expr *key = linitial(rel->partexprs[i]);
+
+		if (!IsA(key, Var) || smallest_value(getBaseType(((Var *) key)->vartype)) == NULL)
 			hide_key_column(rel, i);
 	}
 }
@@ -176,7 +168,7 @@ protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
 	}
 }
 
-static bool
+bool
 has_added_bound(PlannerInfo *root, const RelOptInfo *rel, const List *conditions)
 {
 	const ListCell *cell;
@@ -217,68 +209,4 @@ will_have_bounds(PlannerInfo *root, RelOptInfo *rel)
 			return true;
 	}
 	return false;
-}
-
-#ifdef PRUNES_RESULT_RELATIONS
-/* Could an UPDATE move one of this table's rows?  A trigger can change any column. */
-static bool
-may_change_partition_key(PlannerInfo *root, RelOptInfo *rel)
-{
-	Relation table = table_open(planner_rt_fetch(rel->relid, root)->relid, NoLock);
-	bool result = (table->trigdesc != NULL && table->trigdesc->trig_update_before_row) ||
-				  has_partition_attrs(table, get_rel_all_updated_cols(root, rel), NULL);
-
-	table_close(table, NoLock);
-	return result;
-}
-
-static bool
-has_own_bounds(PlannerInfo *root, RelOptInfo *rel)
-{
-	return has_added_bound(root, rel, rel->baserestrictinfo);
-}
-
-static bool
-any_result_relation(PlannerInfo *root, bool (*test)(PlannerInfo *, RelOptInfo *))
-{
-	for (int i = -1; (i = bms_next_member(root->all_result_relids, i)) >= 0;)
-	{
-		if (root->simple_rel_array[i] != NULL && test(root, root->simple_rel_array[i]))
-			return true;
-	}
-	return false;
-}
-
-static bool
-meets_third_bug(PlannerInfo *root)
-{
-	const Query *query = root->parse;
-
-	if (root->append_rel_list == NIL || !any_result_relation(root, has_own_bounds))
-		return false;
-	if (query->commandType != CMD_UPDATE)
-		return query->commandType == CMD_MERGE;
-	return (query->returningList != NIL || query->withCheckOptions != NIL) &&
-		   any_result_relation(root, may_change_partition_key);
-}
-#endif
-
-/* Against the third bug.  Call this once the paths are made, and before the plan is. */
-void
-protect_routed_rows(PlannerInfo *root)
-{
-#ifdef PRUNES_RESULT_RELATIONS
-	if (!meets_third_bug(root))
-		return;
-
-	for (int i = -1; (i = bms_next_member(root->all_result_relids, i)) >= 0;)
-	{
-		RelOptInfo *rel = root->simple_rel_array[i];
-
-		if (rel == NULL || rel->part_scheme == NULL)
-			continue;
-		for (int column = 0; column < rel->part_scheme->partnatts; column++)
-			hide_key_column(rel, column);
-	}
-#endif
 }

@@ -58,12 +58,33 @@ all_arms_read_relation(const Place *place, const BoolExpr *clause)
 	return true;
 }
 
+/*
+ * Dropping an arm that cannot be true lets the others prune.  pruning.c must know
+ * that this was our doing, and can tell only by a bound on the table to be pruned.
+ */
+static bool
+drops_an_arm_unseen(const Place *place, const BoolExpr *clause, const List *arms, Expr *rest)
+{
+	const ListCell *cell;
+
+	if (is_constant_false(rest))
+		return false;
+	foreach(cell, arms)
+	{
+		if (has_constant_false(lfirst(cell)))
+			return bms_membership(pull_varnos(place->root, (Node *) clause)) == BMS_MULTIPLE ||
+				   !has_added_bound(place->root, place->rel, list_make1(rest));
+	}
+	return false;
+}
+
 /* Returns the conditions to be ANDed in place of the OR, or NIL to leave it. */
 static List *
 rewrite_or(const Place *place, const BoolExpr *clause)
 {
 	List *arms = NIL;
 	bool changed = false;
+	Expr *result;
 	const ListCell *cell;
 
 	if (!all_arms_read_relation(place, clause))
@@ -76,7 +97,10 @@ rewrite_or(const Place *place, const BoolExpr *clause)
 		arms = lappend(arms, rewrite_conditions(place, arm));
 		changed |= llast(arms) != arm;
 	}
-	return changed ? make_ands_implicit(make_any_of(arms)) : NIL;
+	if (!changed)
+		return NIL;
+	result = make_any_of(arms);
+	return drops_an_arm_unseen(place, clause, arms, result) ? NIL : make_ands_implicit(result);
 }
 
 static bool

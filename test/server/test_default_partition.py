@@ -4,6 +4,7 @@ import pytest
 from plans import checked_rows, tables_read
 
 OUTSIDE = "ulid_timestamp(id) NOT BETWEEN '2024-01-02' AND '2024-01-20'"
+OUTSIDE_BY_HAND = "id NOT BETWEEN ulid_min('2024-01-02') AND ulid_min('2024-01-20')"
 LATE = "ulid_timestamp(id) >= '2024-01-25'"
 
 
@@ -36,6 +37,7 @@ def test_beside_a_test_for_null(db, source, levels):
         (f"{LATE} AND (id IS NOT NULL AND n = 1 OR id IS NOT NULL AND n = 2 OR id IS NULL)", 1),
         ("id IS NOT NULL AND ulid_timestamp(id) IN ('2024-02-01', '2024-03-01')", 1),
         (f"id IS NOT NULL AND {OUTSIDE}::date", 2),
+        (f"id IS NOT NULL AND (ulid_timestamp(id) < 'epoch' OR {OUTSIDE_BY_HAND})", 2),
     ]:
         assert db.value(f"SELECT count(*) FROM {source} WHERE {where}") == count, where
         newest = db.value(f"SELECT ulid_timestamp(max(id))::date::text FROM {source} WHERE {where}")
@@ -80,10 +82,42 @@ def test_min_and_max_of_the_partition_key(db, source, aggregate, day):
     assert checked_rows(db, sql) == [(day,)]
 
 
+def test_max_of_the_key_beside_min_of_the_time(db):
+    db.rows("CREATE TABLE logs (id ulid, n int) PARTITION BY RANGE (id)")
+    make_logs(db)
+    sql = f"""SELECT min(ulid_timestamp(id))::date::text, ulid_timestamp(max(id))::date::text
+              FROM logs WHERE {OUTSIDE_BY_HAND}"""
+    assert "Limit" in db.plan(sql)
+    assert checked_rows(db, sql) == [("2024-01-01", "2024-02-01")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "(SELECT ulid_timestamp(id) t FROM big UNION ALL TABLE old) u WHERE {}",
+        "(SELECT ulid_timestamp(id) t FROM big UNION ALL SELECT t FROM old WHERE {}) u",
+    ],
+)
+def test_max_over_a_table_with_no_ids_too(db, source):
+    db.rows(
+        """CREATE TABLE big AS SELECT ulid_generate_at('2023-01-01') id
+           FROM generate_series(1, 50000);
+           CREATE TABLE old (t timestamptz) PARTITION BY RANGE (t);
+           CREATE TABLE inside PARTITION OF old FOR VALUES FROM ('2024-01-01') TO ('2024-01-10');
+           CREATE TABLE rest PARTITION OF old DEFAULT; CREATE INDEX ON big (id);
+           INSERT INTO old VALUES ('2024-01-01'), ('2024-02-01'); ANALYZE"""
+    )
+    outside = "t NOT BETWEEN '2024-01-02' AND '2024-01-20'"
+    sql = f"SELECT max(t)::date::text FROM {source.format(outside)}"
+    assert "Limit" in db.plan(sql)
+    assert db.value(sql) == "2024-02-01"
+
+
 def test_pruning_stays(db):
     db.rows("CREATE TABLE logs (id ulid, n int) PARTITION BY RANGE (id)")
     make_logs(db)
-    assert tables_read(db, f"SELECT max(id) FROM logs WHERE {LATE}") == {"rest"}
+    for value in ("id", "ulid_timestamp(id)"):
+        assert tables_read(db, f"SELECT max({value}) FROM logs WHERE {LATE}") == {"rest"}
     sql = f"SELECT FROM logs WHERE id IS NOT NULL AND {OUTSIDE}"
     assert tables_read(db, sql) == {"logs_p20240101", "rest"}
 

@@ -34,6 +34,25 @@ def test_returning(logs, statement):
     assert logs.rows(statement.format(update)) == [(1, 2)]
 
 
+@pytest.mark.parametrize(
+    "condition",
+    [
+        f"(y = 1 AND {RECENT} OR y = 2 AND ulid_timestamp(id) > now() - interval '7 days')",
+        "(ulid_timestamp(id) < 'epoch' OR id > ulid_min(now() - interval '1 day'))",
+        "(ulid_timestamp(z) < 'epoch' OR y = 1 AND id > ulid_min(now() - interval '1 day'))",
+    ],
+    ids=["in a join", "impossible arm", "impossible arm of another table"],
+)
+def test_pruned_by_an_or(logs, condition):
+    logs.rows(
+        """INSERT INTO logs SELECT ulid_generate(), n, 0 FROM generate_series(10, 20000) n;
+           CREATE TABLE source AS SELECT 1 x, 1 y, ulid_generate() z;
+           CREATE INDEX ON logs (a); ANALYZE"""
+    )
+    update = f"UPDATE logs SET id = {IN_2020} FROM source WHERE a = x AND {condition}"
+    assert logs.rows(f"{update} RETURNING a, b") == [(1, 2)]
+
+
 def test_moved_by_a_trigger(logs):
     logs.rows(
         f"""CREATE FUNCTION move() RETURNS trigger LANGUAGE plpgsql
