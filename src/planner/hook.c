@@ -18,6 +18,7 @@
 #include "index/uuid_class.h"
 #include "ksid.h"
 #include "planner/hook.h"
+#include "planner/min_max.h"
 #include "planner/order.h"
 #include "planner/pruning.h"
 #include "planner/rewrite.h"

@@ -18,8 +18,6 @@ typedef struct WantedOrder
 extern List *wanted_orders(PlannerInfo *root, const RelOptInfo *rel);
 extern bool id_order_is_time_order(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject,
 								   Oid family, bool nulls_are_high);
-extern bool is_min_max_query(const PlannerInfo *root);
-extern bool serves_min_max_of_time(PlannerInfo *root);
 extern bool has_wanted_order(const List *pathkeys, const WantedOrder *order);
 
 /* order_index.c */

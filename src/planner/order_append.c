@@ -13,6 +13,7 @@
 #include "partitioning/partbounds.h"
 
 #include "planner/lookup.h"
+#include "planner/min_max.h"
 #include "planner/order.h"
 #include "types/btree_family.h"
 

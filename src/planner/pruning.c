@@ -43,6 +43,12 @@ smallest_value(Oid type)
 					 false, false);
 }
 
+static bool
+can_hold_ids(const Expr *key)
+{
+	return smallest_value(getBaseType(exprType((const Node *) key))) != NULL;
+}
+
 static Expr *
 replace_not_null_test(const Place *place, NullTest *test)
 {
@@ -130,19 +136,21 @@ hide_key_column(RelOptInfo *rel, int column)
 	rel->partexprs[column] = list_make1(makeNullConst(type, -2, InvalidOid));
 }
 
-/* For the subquery of min() or max(), which can test any key column for NULL. */
+/*
+ * Against the first bug, in the subquery of min(x) or max(x).  That adds "x IS NOT NULL",
+ * and replace_not_null_tests() can make the test safe only for a column that can hold IDs.
+ */
 void
 hide_keys_that_hold_no_id(RelOptInfo *rel)
 {
 	if (!has_ranges_and_default(rel))
 		return;
 
-	/* replace_not_null_tests() sees to the others, and they can still prune. */
 	for (int i = 0; i < rel->part_scheme->partnatts; i++)
 	{
 		Expr *key = linitial(rel->partexprs[i]);
 
-		if (!IsA(key, Var) || smallest_value(getBaseType(((Var *) key)->vartype)) == NULL)
+		if (!IsA(key, Var) || !can_hold_ids(key))
 			hide_key_column(rel, i);
 	}
 }
@@ -161,9 +169,7 @@ protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
 
 	for (int i = 1; i < rel->part_scheme->partnatts; i++)
 	{
-		Oid type = exprType(linitial(rel->partexprs[i]));
-
-		if (smallest_value(getBaseType(type)) != NULL && has_open_bound(rel->boundinfo, i))
+		if (can_hold_ids(linitial(rel->partexprs[i])) && has_open_bound(rel->boundinfo, i))
 			hide_key_column(rel, i);
 	}
 }

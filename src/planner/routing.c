@@ -55,11 +55,15 @@ meets_the_bug(PlannerInfo *root)
 {
 	const Query *query = root->parse;
 
-	if (root->append_rel_list == NIL || !any_result_relation(root, has_own_bounds))
+	if (root->append_rel_list == NIL)
 		return false;
-	if (query->commandType != CMD_UPDATE)
-		return query->commandType == CMD_MERGE;
-	return (query->returningList != NIL || query->withCheckOptions != NIL) &&
+
+	/* A MERGE may insert, so any can send a row to a partition that it did not scan. */
+	if (query->commandType == CMD_MERGE)
+		return any_result_relation(root, has_own_bounds);
+	return query->commandType == CMD_UPDATE &&
+		   (query->returningList != NIL || query->withCheckOptions != NIL) &&
+		   any_result_relation(root, has_own_bounds) &&
 		   any_result_relation(root, may_change_partition_key);
 }
 #endif
