@@ -2,6 +2,7 @@
 # build-sql.sh install|update: print that script, expanded from the fragments in sql/parts.
 set -euo pipefail
 cd "$(dirname "$0")/../sql/parts"
+export LC_ALL=C # so that fragments are in one order everywhere
 
 layout="layout snowflake_layout DEFAULT 'twitter'"
 epoch="epoch timestamptz DEFAULT '2000-01-01 05:00+00'"
@@ -60,7 +61,7 @@ id_type() {
 	expand "$1"
 }
 
-released() {
+version_1_0_0() {
 	expand planner
 
 	id_type ulid 16 'A ULID: 16 bytes, written as 26 digits of Crockford base 32. Also reads a UUID.'
@@ -102,8 +103,7 @@ gist_and_gin() {
 	expand without-overlaps
 }
 
-# What the present version adds to the last release.  Both scripts hold it, so they cannot differ.
-additions() {
+version_1_1_0() {
 	expand time-order
 	gist_and_gin
 	for type in ulid ksuid flake; do
@@ -121,10 +121,21 @@ additions() {
 	expand horizon F=simpleflake TYPE=bigint "OPTION=$epoch" OPTION_TYPE=timestamptz
 }
 
+# What the present version adds to the last release: the fragments in the folder of its name.
+# Both scripts hold them, so they cannot differ.
+additions() {
+	local fragment
+	shopt -s nullglob
+	for fragment in "$(../../scripts/version.sh)"/*.sql.in; do
+		expand "${fragment%.sql.in}"
+	done
+}
+
 case "$*" in
 install)
 	expand header 'COMMAND=CREATE EXTENSION ksid'
-	released
+	version_1_0_0
+	version_1_1_0
 	additions
 	;;
 update)
