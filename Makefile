@@ -5,9 +5,11 @@ top := $(dir $(firstword $(MAKEFILE_LIST)))
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(top)ksid.control)
 PG_CONFIG ?= pg_config
 
+sources = $(wildcard $(addprefix $(top)src/,*.$(1) */*.$(1) */*/*.$(1)))
+
 EXTENSION = ksid
 MODULE_big = ksid
-OBJS = $(patsubst $(top)%.c,%.o,$(sort $(wildcard $(top)src/*.c $(top)src/*/*.c)))
+OBJS = $(patsubst $(top)%.c,%.o,$(sort $(call sources,c)))
 DATA = $(patsubst $(top)%,%,$(wildcard $(top)sql/ksid--*.sql)) sql/ksid-portable.sql
 PG_CPPFLAGS = -I$(top)src -DKSID_VERSION='"$(EXTVERSION)"'
 
@@ -33,7 +35,7 @@ SHLIB_LINK += -Wl,--version-script=$(top)src/exports.map
 override CFLAGS += -fno-semantic-interposition
 endif
 
-$(OBJS): $(wildcard $(top)src/*.h $(top)src/*/*.h) $(top)ksid.control | object-dirs
+$(OBJS): $(call sources,h) $(top)ksid.control | object-dirs
 
 # For a build outside the source tree.
 .PHONY: object-dirs

@@ -35,11 +35,11 @@ core_stands_alone() {
 
 # A folder may include only itself and those before it, so that no two depend on each other.
 folders_are_in_order() {
-	local order=(core types generator horizon kinds index estimate calendar planner tools check) folder status=0
+	local order=(core types generator feed formats spelling index estimate calendar planner tools) folder status=0
 	local later=" ${order[*]} "
 	for folder in "${order[@]}"; do
 		later=${later#" $folder"}
-		! grep -snE "#include \"(${later// /|})/" "src/$folder"/*.[ch] | grep . || status=1
+		! grep -rsnE "#include \"(${later// /|})/" "src/$folder" | grep . || status=1
 	done
 	for folder in src/*/; do
 		[[ " ${order[*]} " == *" $(basename "$folder") "* ]] || { echo "$folder has no place in the order." && status=1; }

@@ -9,8 +9,8 @@
 
 #include "generator/registry.h"
 #include "generator/shared.h"
-#include "kinds/kind.h"
-#include "ksid.h"
+#include "formats/kind.h"
+#include "server.h"
 #include "planner/hook.h"
 #include "settings.h"
 

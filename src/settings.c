@@ -16,7 +16,7 @@
 #include "utils/guc.h"
 
 #include "core/hex.h"
-#include "ksid.h"
+#include "server.h"
 #include "settings.h"
 
 #define DEFAULT_MAX_CLOCK_DRIFT 10000

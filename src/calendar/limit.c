@@ -16,7 +16,7 @@
 
 #include "calendar/limit.h"
 #include "core/idtime.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Between about the years 1200 and 100000, a step of a millennium meets neither BC nor overflow. */
 #define MODEST_YEARS 1000

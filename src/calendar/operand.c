@@ -18,7 +18,7 @@
 #include "utils/timestamp.h"
 
 #include "calendar/operand.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Far more than a double can have lost, as a share of its value. */
 #define ROUNDING_ALLOWANCE 0x1p-48

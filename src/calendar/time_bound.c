@@ -21,7 +21,7 @@
 #include "calendar/memo.h"
 #include "calendar/operand.h"
 #include "calendar/time_bound.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Before version 16, a far time minus one before about 1980 can wrap around. */
 #define EARLIEST_ORIGIN (USECS_PER_DAY * 365 * -20)

@@ -14,7 +14,7 @@
 #include "utils/timestamp.h"
 
 #include "calendar/zone.h"
-#include "ksid.h"
+#include "server.h"
 
 /* A zone written in POSIX style can be a week from UTC, and its summer time an hour more. */
 #define LARGEST_OFFSET (8 * USECS_PER_DAY)

@@ -2,7 +2,7 @@
  * history.h
  *		Holds on the horizon, and the record of those whose transactions have ended.
  *
- * src/horizon/README defines the terms.
+ * src/feed/README defines the terms.
  */
 #ifndef KSID_HISTORY_H
 #define KSID_HISTORY_H

@@ -15,7 +15,7 @@
 
 #include "estimate/distribution.h"
 #include "estimate/newest.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Growth can also be bloat, so new rows may come only this much faster. */
 #define MAX_RATE_INCREASE 4.0

@@ -16,7 +16,7 @@
 #include "utils/snapmgr.h"
 
 #include "estimate/newest.h"
-#include "ksid.h"
+#include "server.h"
 
 /* After a large DELETE, an estimate is not worth visiting every dead row. */
 #define MAX_DEAD_ROWS 5000

@@ -20,7 +20,7 @@
 
 #include "estimate/distribution.h"
 #include "estimate/ranges.h"
-#include "kinds/kind.h"
+#include "formats/kind.h"
 #include "types/btree_family.h"
 
 /* What the inequalities so far in one AND say of a column. */

@@ -16,7 +16,7 @@
 #include "utils/selfuncs.h"
 
 #include "estimate/ranges.h"
-#include "ksid.h"
+#include "server.h"
 
 /* The planner remembers no estimate of a join condition, so the search among those is cut short. */
 #define MAX_JOIN_CONDITIONS 100

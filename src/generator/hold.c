@@ -15,7 +15,7 @@
 
 #include "generator/hold.h"
 #include "generator/slot.h"
-#include "ksid.h"
+#include "server.h"
 
 #define NOT_HELD PG_INT64_MAX
 

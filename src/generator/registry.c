@@ -23,7 +23,7 @@
 
 #include "generator/registry.h"
 #include "generator/shared.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Like SharedState, these outlive an upgrade.  A new layout needs a new name. */
 #define REGISTRY_NAME "ksid horizon"

@@ -2,7 +2,7 @@
  * registry.h
  *		The shared memory in which transactions register their holds.
  *
- * src/horizon/README explains the design.
+ * src/feed/README explains the design.
  */
 #ifndef KSID_REGISTRY_H
 #define KSID_REGISTRY_H

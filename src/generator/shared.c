@@ -14,7 +14,7 @@
 #include "storage/shmem.h"
 
 #include "generator/shared.h"
-#include "ksid.h"
+#include "server.h"
 
 #ifdef HAVE_NAMED_DSM_SEGMENTS
 #include "storage/dsm_registry.h"

@@ -13,7 +13,7 @@
 #include "utils/timestamp.h"
 
 #include "generator/slot.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Every change to a slot ends here.  Releasing the lock is a full memory barrier. */
 static void

@@ -12,7 +12,7 @@
 #include "access/stratnum.h"
 
 #include "core/bytes.h"
-#include "ksid.h"
+#include "server.h"
 
 /* What compare_partial() tells GIN to do with an entry. */
 #define ENTRY_SKIP (-1)

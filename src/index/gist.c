@@ -17,7 +17,7 @@
 #include "access/stratnum.h"
 
 #include "core/bytes.h"
-#include "ksid.h"
+#include "server.h"
 
 /* A distance of up to 2^160 fits a float after this, and one of 1 is not lost. */
 #define PENALTY_SCALE 0x1p-64

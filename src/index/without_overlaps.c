@@ -19,7 +19,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "kinds/kind.h"
+#include "formats/kind.h"
 
 /* Returns false if there was nothing to do. */
 static bool

@@ -12,7 +12,7 @@
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 
-#include "ksid.h"
+#include "server.h"
 #include "planner/conditions.h"
 
 /* The relation of which this one is a member, or NULL. */

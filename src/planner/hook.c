@@ -16,7 +16,7 @@
 #include "optimizer/planner.h"
 
 #include "index/uuid_class.h"
-#include "ksid.h"
+#include "server.h"
 #include "planner/hook.h"
 #include "planner/min_max.h"
 #include "planner/order.h"

@@ -12,7 +12,7 @@
 #include "utils/date.h"
 #include "utils/timestamp.h"
 
-#include "ksid.h"
+#include "server.h"
 #include "planner/instant.h"
 #include "planner/lookup.h"
 

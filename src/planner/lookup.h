@@ -7,7 +7,7 @@
 
 #include "nodes/primnodes.h"
 
-#include "kinds/kind.h"
+#include "formats/kind.h"
 
 extern const IdKind *extractor_kind(Oid function);
 extern bool is_function_at(Oid function, PGFunction address);

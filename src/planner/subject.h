@@ -7,7 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
-#include "kinds/kind.h"
+#include "formats/kind.h"
 
 typedef struct Subject
 {

@@ -16,8 +16,8 @@
 #include "core/layout.h"
 #include "core/spelling.h"
 #include "core/typeid.h"
-#include "kinds/parts.h"
-#include "kinds/uuid.h"
+#include "formats/parts.h"
+#include "formats/uuid.h"
 
 /* An ID in a log is usually recent, and is hardly ever from before 2000. */
 typedef enum Likelihood

@@ -7,7 +7,7 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "kinds/parts.h"
+#include "formats/parts.h"
 #include "generator/citus_node.h"
 #include "generator/lease.h"
 #include "generator/mark.h"

@@ -10,7 +10,7 @@
 #include "common/hashfn.h"
 
 #include "core/bytes.h"
-#include "ksid.h"
+#include "server.h"
 
 static inline int
 compare(FunctionCallInfo fcinfo, int width)

@@ -6,7 +6,7 @@
 #define KSID_IO_H
 
 #include "core/idtext.h"
-#include "ksid.h"
+#include "server.h"
 
 extern Datum id_input(FunctionCallInfo fcinfo, const IdText *form);
 extern Datum id_from_text(FunctionCallInfo fcinfo, const IdText *form);

@@ -9,7 +9,7 @@
 #include "utils/sortsupport.h"
 
 #include "core/bytes.h"
-#include "ksid.h"
+#include "server.h"
 
 /* Too few rows to judge by; and so many distinct keys that they always pay. */
 #define MIN_ROWS_TO_JUDGE 10000

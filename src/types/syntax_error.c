@@ -10,7 +10,7 @@
 #include "mb/pg_wchar.h"
 
 #include "core/spelling.h"
-#include "ksid.h"
+#include "server.h"
 #include "types/syntax_error.h"
 
 #define MAX_QUOTED_CHARS 100

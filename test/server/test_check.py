@@ -33,7 +33,7 @@ def mend(server, db, *expected):
 
 
 def test_the_manual_lists_every_problem():
-    source = "".join(path.read_text() for path in ROOT.glob("src/check/*.c"))
+    source = "".join(path.read_text() for path in ROOT.glob("src/tools/check/*.c"))
     codes = re.findall(r'report_(?:rows|problem)\(\s*[\w>-]+,\s*"(\w+)"', source)
     assert {row[0].strip("`") for row in table("docs/checking.md", "Problem")} == set(codes)
 

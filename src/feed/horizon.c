@@ -1,0 +1,148 @@
+/*
+ * horizon.c
+ *		The position below which the calling statement's snapshot is final.
+ *
+ * The answer is worked out once for each snapshot.  A filter calls a stable
+ * function for every row, and if the answer rose during a scan, the scan could
+ * reject one row and accept a later one.  The reader would never come back for it.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "access/xact.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+#include "generator/citus.h"
+#include "feed/horizon.h"
+#include "feed/view.h"
+
+typedef struct Answer
+{
+	struct Answer *next;
+
+	Snapshot snapshot; /* only compared, as it may have been freed */
+	Generator generator;
+	int shape; /* which of the generator's counters */
+
+	uint32 serial; /* of the snapshot that "horizon" is for; 0 if there is none yet */
+	Position horizon;
+} Answer;
+
+/* These last as long as the transaction, since a cursor can. */
+static Answer *answers;
+
+static Snapshot
+reader_snapshot(void)
+{
+	Snapshot snapshot;
+
+	/* The functions are PARALLEL RESTRICTED, but one that calls them may be mislabelled. */
+	if (IsParallelWorker())
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+				errmsg("cannot find a horizon in a parallel worker"),
+				errhint("Mark the calling function PARALLEL RESTRICTED."));
+
+	/* Even a cluster of one node commits its shards over other connections. */
+	if (unlikely(citus_possible) && citus_is_clustered(citus_place()))
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot find a horizon in a Citus cluster"),
+				errdetail("A server does not know which IDs the others have yet to commit."),
+				errhint("Read the changes by logical decoding, or keep the feed in a database without Citus."));
+	if (!ActiveSnapshotSet() || GetActiveSnapshot()->snapshot_type != SNAPSHOT_MVCC)
+		elog(ERROR, "cannot find a horizon without a query snapshot");
+
+	/* Above READ COMMITTED, each statement has a copy of this, and all must agree. */
+	snapshot = IsolationUsesXactSnapshot() ? GetTransactionSnapshot() : GetActiveSnapshot();
+	if (snapshot->takenDuringRecovery)
+		ereport(ERROR,
+				errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
+				errmsg("cannot find a horizon during recovery"),
+				errdetail("A standby does not know which IDs its primary has yet to commit."));
+	return snapshot;
+}
+
+/*
+ * Tell this snapshot from any that had its address before.
+ *
+ * Its contents will not do.  On an idle server the next statement's snapshot has
+ * the same, and must still get a later answer.  So we number the snapshot, in a
+ * field that only dirty snapshots use and that is 0 in a new MVCC snapshot.
+ */
+static uint32
+snapshot_serial(Snapshot snapshot)
+{
+	static uint32 last_serial;
+
+	Assert(snapshot->copied);
+	while (snapshot->speculativeToken == 0)
+		snapshot->speculativeToken = ++last_serial;
+	return snapshot->speculativeToken;
+}
+
+static void
+forget_answers(void *arg)
+{
+	answers = NULL;
+}
+
+/* Addresses are reused, so the list stays short however many statements run. */
+static Answer *
+find_answer(Generator generator, int shape)
+{
+	static MemoryContextCallback callback = {.func = forget_answers};
+	Snapshot snapshot = reader_snapshot();
+	Answer *answer;
+
+	for (answer = answers; answer != NULL; answer = answer->next)
+	{
+		if (answer->snapshot == snapshot && answer->generator == generator &&
+			answer->shape == shape)
+			return answer;
+	}
+
+	answer = MemoryContextAlloc(TopTransactionContext, sizeof(Answer));
+	*answer =
+		(Answer){.next = answers, .snapshot = snapshot, .generator = generator, .shape = shape};
+	if (answers == NULL)
+		MemoryContextRegisterResetCallback(TopTransactionContext, &callback);
+	answers = answer;
+	return answer;
+}
+
+static bool
+is_current(const Answer *answer)
+{
+	return answer->serial == snapshot_serial(answer->snapshot);
+}
+
+/* The order matters: the snapshot was taken, then the ceiling claimed, and now the holds are read. */
+static void
+complete(Answer *answer, Position ceiling)
+{
+	answer->horizon = position_min(ceiling, lowest_floor(answer->snapshot, answer->generator));
+	answer->serial = snapshot_serial(answer->snapshot);
+}
+
+Position
+ordered_horizon(const OrderedGenerator *generator)
+{
+	Answer *answer = find_answer(generator->id, 0);
+
+	if (!is_current(answer))
+		complete(answer, ordered_claim(generator, 1));
+	return answer->horizon;
+}
+
+/* Only the tick counts: within one, the IDs of several nodes are not in order. */
+Position
+sequence_horizon(const SequenceGenerator *generator)
+{
+	Answer *answer = find_answer(generator->id, generator->shape_number);
+
+	if (!is_current(answer))
+		complete(answer, (Position){sequence_ceiling(generator), 0});
+	return answer->horizon;
+}

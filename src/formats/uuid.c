@@ -1,0 +1,141 @@
+/*
+ * uuid.c
+ *		UUID versions 7 and 8 (RFC 9562): 48 bits of Unix milliseconds first.
+ *
+ * Our version 8 is version 7 with a tag in place of 16 of the random bits.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "utils/uuid.h"
+
+#include "formats/parts.h"
+#include "formats/random_id.h"
+#include "formats/uuid.h"
+#include "generator/ordered.h"
+#include "feed/horizon.h"
+
+SQL_FUNCTION(ksid_uuidv7_timestamp, id_timestamp(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_min, id_min(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_max, id_max(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_lower_bound, id_lower_bound(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_upper_bound, id_upper_bound(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_parts, id_parts(fcinfo, &uuidv7_kind));
+SQL_FUNCTION(ksid_uuidv7_from_parts, id_from_parts(fcinfo, &uuidv7_kind));
+
+const IdKind uuidv7_kind = {
+	.name = "uuidv7",
+	.format = &uuidv7_format,
+	.builtin_type = UUIDOID,
+	.timestamp = ksid_uuidv7_timestamp,
+	.lower_bound = ksid_uuidv7_lower_bound,
+	.upper_bound = ksid_uuidv7_upper_bound,
+};
+
+SQL_FUNCTION(ksid_uuidv8_timestamp, id_timestamp(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_min, id_min(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_max, id_max(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_lower_bound, id_lower_bound(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_upper_bound, id_upper_bound(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_parts, id_parts(fcinfo, &uuidv8_kind));
+SQL_FUNCTION(ksid_uuidv8_from_parts, id_from_parts(fcinfo, &uuidv8_kind));
+
+const IdKind uuidv8_kind = {
+	.name = "uuidv8",
+	.format = &uuidv8_format,
+	.builtin_type = UUIDOID,
+	.timestamp = ksid_uuidv8_timestamp,
+	.lower_bound = ksid_uuidv8_lower_bound,
+	.upper_bound = ksid_uuidv8_upper_bound,
+};
+
+/* The 16-bit counter has 12 bits before the variant, and these after it. */
+static const IdField counter_tail_field = {"counter", FIELD_INT32, 66, 4};
+
+const IdField uuidv8_tag_field = {"tag", FIELD_INT32, 70, 16};
+
+static const OrderedGenerator v7_generator = {
+	.name = "uuidv7",
+	.id = GENERATOR_UUIDV7,
+	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
+};
+
+static const OrderedGenerator v8_generator = {
+	.name = "uuidv8",
+	.id = GENERATOR_UUIDV8,
+	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
+};
+
+static pg_attribute_always_inline uint8 *
+generate(const IdFormat *format, const OrderedGenerator *generator)
+{
+	uint8 *id = random_tail(format);
+	Position position = ordered_next(generator, 1);
+
+	field_set(&counter_tail_field, id, position.count & LOW_BITS(counter_tail_field.bits));
+	format_set_head(format, id, stamp_or_error(format, position.time),
+					position.count >> counter_tail_field.bits);
+	return id;
+}
+
+uint8 *
+uuidv7_next(void)
+{
+	return generate(&uuidv7_format, &v7_generator);
+}
+
+SQL_FUNCTION(ksid_uuidv7_generate, PointerGetDatum(uuidv7_next()));
+SQL_FUNCTION(ksid_uuidv7_generate_random,
+			 PointerGetDatum(random_id(&uuidv7_format, GetCurrentTimestamp())));
+SQL_FUNCTION(ksid_uuidv7_generate_at,
+			 PointerGetDatum(random_id(&uuidv7_format, PG_GETARG_TIMESTAMPTZ(0))));
+
+/* Both begin with the same 48 bits of time, so only the version and variant change. */
+PG_FUNCTION_INFO_V1(ksid_uuidv7_from_ulid);
+Datum
+ksid_uuidv7_from_ulid(PG_FUNCTION_ARGS)
+{
+	const uint8 *ulid = PG_GETARG_ID_BYTES(0);
+	uint8 *id = memcpy(palloc(UUID_LEN), ulid, UUID_LEN);
+
+	format_set_head(&uuidv7_format, id, format_stamp_of(&ulid_format, ulid), load_be64(ulid));
+	PG_RETURN_POINTER(id);
+}
+
+static inline Datum
+with_tag(uint8 *id, int32 tag)
+{
+	field_set_or_error(&uuidv8_format, &uuidv8_tag_field, id, tag);
+	PG_RETURN_POINTER(id);
+}
+
+SQL_FUNCTION(ksid_uuidv8_generate,
+			 with_tag(generate(&uuidv8_format, &v8_generator), PG_GETARG_INT32(0)));
+SQL_FUNCTION(ksid_uuidv8_generate_at,
+			 with_tag(random_id(&uuidv8_format, PG_GETARG_TIMESTAMPTZ(0)), PG_GETARG_INT32(1)));
+
+static Datum
+horizon(const IdFormat *format, const OrderedGenerator *generator)
+{
+	Position position = ordered_horizon(generator);
+	Datum id = id_from_horizon(format, (Position){position.time,
+												  position.count >> counter_tail_field.bits});
+
+	field_set(&counter_tail_field, (uint8 *) DatumGetPointer(id),
+			  position.count & LOW_BITS(counter_tail_field.bits));
+	return id;
+}
+
+SQL_FUNCTION(ksid_uuidv7_horizon, horizon(&uuidv7_format, &v7_generator));
+SQL_FUNCTION(ksid_uuidv8_horizon, horizon(&uuidv8_format, &v8_generator));
+
+PG_FUNCTION_INFO_V1(ksid_uuidv8_tag);
+Datum
+ksid_uuidv8_tag(PG_FUNCTION_ARGS)
+{
+	const uint8 *id = PG_GETARG_ID_BYTES(0);
+
+	if (!format_holds(&uuidv8_format, id))
+		PG_RETURN_NULL();
+	PG_RETURN_INT32((int32) field_get(&uuidv8_tag_field, id));
+}
