@@ -33,18 +33,22 @@ core_stands_alone() {
 	! grep -n '#include "' src/core/*.[ch] | grep -v '"core/'
 }
 
-# A folder may include only itself and those before it, so that no two depend on each other.
-folders_are_in_order() {
-	local order=(core types generator feed formats spelling index estimate calendar planner tools) folder status=0
-	local later=" ${order[*]} "
-	for folder in "${order[@]}"; do
-		later=${later#" $folder"}
-		! grep -rsnE "#include \"(${later// /|})/" "src/$folder" | grep . || status=1
+# in_order PARENT FOLDER...: each may include only itself and those before it, so that no two depend on each other.
+in_order() {
+	local parent=$1 later="${*:2}" folder status=0
+	for folder in "${@:2}"; do
+		later=${later#*"$folder"}
+		! grep -rsnE "#include \"${parent#src/}(${later// /|})/" "$parent$folder" | grep . || status=1
 	done
-	for folder in src/*/; do
-		[[ " ${order[*]} " == *" $(basename "$folder") "* ]] || { echo "$folder has no place in the order." && status=1; }
+	for folder in "$parent"*/; do
+		[[ " ${*:2} " == *" $(basename "$folder") "* ]] || { echo "$folder has no place in the order." && status=1; }
 	done
 	return $status
+}
+
+folders_are_in_order() {
+	in_order src/ core types generator feed formats spelling index planner tools &&
+		in_order src/planner/ query estimate pruning conditions order
 }
 
 check() {

@@ -11,7 +11,7 @@
 #include "generator/shared.h"
 #include "formats/kind.h"
 #include "server.h"
-#include "planner/hook.h"
+#include "planner/hooks.h"
 #include "settings.h"
 
 KSID_MODULE_MAGIC;

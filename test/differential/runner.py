@@ -116,7 +116,7 @@ def await_recovery(cluster: Cluster, log_size: int) -> str:
 # 18.6 raises these without ksid.
 SERVER_ERRORS = [
     "too late to create a new PlaceHolderInfo",  # grouping sets and a policy on a virtual column
-    r"attribute \d+ of type \w+ has wrong type",  # see src/planner/routing.c
+    r"attribute \d+ of type \w+ has wrong type",  # see src/planner/pruning/moved_rows.c
 ]
 
 

@@ -1,0 +1,194 @@
+/*
+ * hooks.c
+ *		Where the time rewrite enters the planner.
+ *
+ * get_relation_info_hook runs after conditions have been simplified and NOT has
+ * been pushed down, but before they are distributed and partitions are pruned.
+ * A support function alone cannot do the job: when simplifying, it cannot see a
+ * NOT above it, and an index condition would prune nothing.
+ */
+#include "postgres.h"
+
+#include "access/reloptions.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
+#include "optimizer/planner.h"
+
+#include "index/uuid_class.h"
+#include "planner/conditions/conditions.h"
+#include "planner/estimate/estimate.h"
+#include "planner/hooks.h"
+#include "planner/order/order.h"
+#include "planner/pruning/pruning.h"
+#include "planner/query/query.h"
+#include "server.h"
+#include "settings.h"
+
+static build_simple_rel_hook_type previous_relation_hook;
+static set_rel_pathlist_hook_type previous_pathlist_hook;
+static create_upper_paths_hook_type previous_upper_hook;
+
+/* The first query that we saw.  It may have loaded us only when it opened a partition. */
+static const PlannerInfo *first_query;
+
+/*
+ * The extractors' support function.  The planner calls it while simplifying,
+ * which loads this library in time for the hooks to see the same query.
+ *
+ * ulid's comparisons share this symbol.  A session that loaded ksid 1.0.0 keeps
+ * that library after the update, and a new symbol would fail all its lookups.
+ */
+SQL_FUNCTION(ksid_timestamp_support,
+			 PointerGetDatum(uuid_class_support((Node *) PG_GETARG_POINTER(0))));
+
+/*
+ * A query on a stored generated column calls none of our functions.  But opening
+ * an index calls its class's function for options, and that loads us in time.
+ */
+PG_FUNCTION_INFO_V1(ksid_btree_options);
+Datum
+ksid_btree_options(PG_FUNCTION_ARGS)
+{
+	/* There are no options, but the server still writes a length word for them. */
+	init_local_reloptions((local_relopts *) PG_GETARG_POINTER(0), VARHDRSZ);
+	PG_RETURN_VOID();
+}
+
+static void
+rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
+{
+	RelOptInfo *parent = parent_of(root, rel);
+	bool in_union = parent != NULL && parent->rtekind == RTE_SUBQUERY;
+	bool for_min_max;
+
+	edit_query_conditions(root, rel, rewrite_conditions);
+
+	/* A flattened UNION ALL is no table, so we see only its members.  Each copies its conditions. */
+	if (in_union)
+		edit_restrictions(root, parent, rewrite_conditions);
+
+	if (rel->part_scheme == NULL)
+		return;
+
+	/* Our order lets min() and max() be planned as subqueries, and those test for NULL. */
+	for_min_max = serves_min_max_of_time(root);
+	if (for_min_max || will_have_bounds(root, rel))
+	{
+		edit_query_conditions(root, rel, replace_not_null_tests);
+		if (in_union)
+			edit_restrictions(root, parent, replace_not_null_tests);
+		protect_default_partition(root, rel);
+	}
+	if (for_min_max)
+		hide_keys_that_hold_no_id(rel);
+}
+
+static void
+relation_hook(REL_HOOK_PARAMETERS)
+{
+	/* Others go first, so that indexes they add or hide are accounted for. */
+	if (previous_relation_hook)
+		previous_relation_hook(REL_HOOK_ARGUMENTS);
+
+	if (first_query == NULL)
+		first_query = root;
+
+	/* CREATE INDEX and CLUSTER plan with a query that has no join tree. */
+	if (setting_enable_time_rewrite && rel->rtekind == RTE_RELATION &&
+		root->parse->jointree != NULL)
+		rewrite_for_relation(root, rel);
+}
+
+/*
+ * Might this member have conditions on a time that we could not see in its parent?
+ * A plain column of a UNION ALL can be the time of an ID in a member.
+ */
+static bool
+may_have_missed_conditions(PlannerInfo *root, const RelOptInfo *rel)
+{
+	while ((rel = parent_of(root, rel)) != NULL)
+	{
+		if (rel->rtekind == RTE_SUBQUERY || root == first_query)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Any other scan may be the only right one, as for TABLESAMPLE, WHERE CURRENT OF
+ * or an extension's compressed table.  We must not add to those.
+ */
+static bool
+has_only_plain_scans(const RelOptInfo *rel)
+{
+	const ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		NodeTag scan = ((const Path *) lfirst(cell))->pathtype;
+
+		if (scan != T_SeqScan && scan != T_IndexScan && scan != T_IndexOnlyScan &&
+			scan != T_BitmapHeapScan)
+			return false;
+	}
+	return true;
+}
+
+static void
+amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	bool is_scanned = !entry->inh && has_only_plain_scans(rel);
+	List *orders;
+	ListCell *cell;
+
+	if (is_scanned)
+	{
+		if (may_have_missed_conditions(root, rel))
+			rewrite_late(root, rel);
+		correct_row_estimate(root, rel);
+	}
+
+	orders = wanted_orders(root, rel);
+	foreach(cell, orders)
+	{
+		if (is_scanned)
+			add_ordered_index_paths(root, rel, lfirst(cell));
+		else if (entry->inh && IS_PARTITIONED_REL(rel))
+			add_ordered_append_paths(root, rel, lfirst(cell));
+	}
+}
+
+static void
+pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
+{
+	/* We go first, since others may wrap or replace the paths that they find. */
+	if (setting_enable_time_rewrite && entry->rtekind == RTE_RELATION)
+		amend_paths(root, rel, entry);
+	if (previous_pathlist_hook)
+		previous_pathlist_hook(root, rel, rti, entry);
+}
+
+static void
+upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
+		   void *extra)
+{
+	if (stage == UPPERREL_FINAL)
+	{
+		show_partitions_again(root);
+		protect_routed_rows(root);
+	}
+	if (previous_upper_hook)
+		previous_upper_hook(root, stage, input, output, extra);
+}
+
+void
+install_planner_hooks(void)
+{
+	previous_relation_hook = build_simple_rel_hook;
+	build_simple_rel_hook = relation_hook;
+	previous_pathlist_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = pathlist_hook;
+	previous_upper_hook = create_upper_paths_hook;
+	create_upper_paths_hook = upper_hook;
+}

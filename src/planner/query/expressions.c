@@ -1,0 +1,157 @@
+/*
+ * expressions.c
+ *		Finding our functions in the catalog, and building expressions.
+ *
+ * Whoever installed the extension may own its schema, and may have put functions
+ * with our names there.  So nothing here consults the search path or trusts a
+ * name, and no OID is cached, since the extension can be moved or made anew.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "planner/query/query.h"
+#include "types/btree_family.h"
+
+static bool
+may_execute(Oid function)
+{
+	return function_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+}
+
+/*
+ * The format of which this function is F_timestamp, or NULL.  If the caller may
+ * not execute it, it is left in the query to say so.
+ */
+const IdKind *
+extractor_kind(Oid function)
+{
+	PGFunction address;
+
+	/* Asking for the address of just any function could load its library. */
+	if (!OidIsValid(get_func_support(function)))
+		return NULL;
+
+	address = function_address(function);
+	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
+	{
+		if ((*kind)->timestamp == address)
+			return may_execute(function) ? *kind : NULL;
+	}
+	return NULL;
+}
+
+static Oid
+language_of(Oid function)
+{
+	return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function));
+}
+
+/* Is this the C function at "address"? */
+bool
+is_function_at(Oid function, PGFunction address)
+{
+	return language_of(function) == ClanguageId && function_address(function) == address;
+}
+
+static bool
+is_unsafe_function(Oid function, void *unused)
+{
+	Oid language = language_of(function);
+
+	return (language != INTERNALlanguageId && language != ClanguageId) || !may_execute(function);
+}
+
+static bool
+calls_unsafe_function(Node *node, void *unused)
+{
+	return node != NULL && (check_functions_in_node(node, is_unsafe_function, NULL) ||
+							expression_tree_walker(node, AS_WALKER(calls_unsafe_function), NULL));
+}
+
+/*
+ * Simplify an expression from the catalog, as the query's own have been.  NULL if
+ * that could run a function that the caller may not, or rely on the body of one
+ * that its owner can replace without any plan noticing.
+ */
+Node *
+simplify_stored(Node *expression)
+{
+	return calls_unsafe_function(expression, NULL) ? NULL
+												   : eval_const_expressions(NULL, expression);
+}
+
+/*
+ * A call to the function of that name and signature in the schema.  NULL if it is
+ * not there, as before ALTER EXTENSION UPDATE, if it is not the C function at
+ * "address", or if the caller may not run it.
+ */
+Expr *
+make_call_as(Oid schema, const char *name, PGFunction address, const oidvector *signature,
+			 List *args)
+{
+	Oid function = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+								   PointerGetDatum(signature), ObjectIdGetDatum(schema));
+
+	if (!is_function_at(function, address) || !may_execute(function))
+		return NULL;
+	return (Expr *) makeFuncExpr(function, get_func_rettype(function), args, InvalidOid, InvalidOid,
+								 COERCE_EXPLICIT_CALL);
+}
+
+/* The same, for a function that takes exactly the types of these arguments. */
+Expr *
+make_call(Oid schema, const char *name, PGFunction address, List *args)
+{
+	oidvector *signature = buildoidvector(NULL, list_length(args));
+
+	for (int i = 0; i < list_length(args); i++)
+		signature->values[i] = exprType(list_nth(args, i));
+	return make_call_as(schema, name, address, signature, args);
+}
+
+/* Between binary-coercible types.  Explicit, so that remote SQL shows the cast. */
+Expr *
+relabel_as(Expr *expr, Oid type)
+{
+	return (Expr *) applyRelabelType((Node *) expr, type, -1, InvalidOid, COERCE_EXPLICIT_CAST, -1,
+									 false);
+}
+
+/* "left op right", with the default btree operator of left's type. */
+Expr *
+make_comparison(Expr *left, int strategy, Expr *right)
+{
+	Oid type = exprType((Node *) left);
+	Oid opno = comparison_operator(type, strategy);
+	Expr *comparison;
+
+	if (!OidIsValid(opno))
+		elog(ERROR, "missing btree operator %d for type %u", strategy, type);
+
+	comparison =
+		make_opclause(opno, BOOLOID, false, left, relabel_as(right, type), InvalidOid, InvalidOid);
+	set_opfuncid((OpExpr *) comparison);
+	return comparison;
+}
+
+Expr *
+make_null_test(Expr *argument, NullTestType type)
+{
+	NullTest *test = makeNode(NullTest);
+
+	test->arg = copyObject(argument);
+	test->nulltesttype = type;
+	test->location = -1;
+	return (Expr *) test;
+}

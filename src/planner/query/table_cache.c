@@ -1,0 +1,131 @@
+/*
+ * table_cache.c
+ *		Answers about a table and its children, kept until one of them changes.
+ *
+ * The rewrite works on a parent before the planner has opened any child, and
+ * there may be thousands, most of which will be pruned.  Questions read the
+ * catalog without locking them, and are asked once rather than for each query.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_inherits.h"
+#include "parser/parsetree.h"
+#include "utils/hsearch.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+
+#include "planner/query/query.h"
+
+typedef struct Answer
+{
+	Question question;
+	bool with_members;
+	Oid topic;
+	Node *value;
+} Answer;
+
+/* There is an entry for every table that some answer depends on. */
+typedef struct Entry
+{
+	Oid table;
+	List *answers;
+} Entry;
+
+static MemoryContext context;
+static HTAB *entries; /* NULL once any answer is out of date */
+static uint64 changes;
+
+/*
+ * Does a scan of the relation read other tables too?  TimescaleDB clears "inh" on
+ * a hypertable in order to expand it later, so for a base relation ask the catalog.
+ */
+bool
+has_members(PlannerInfo *root, const RelOptInfo *rel)
+{
+	const RangeTblEntry *entry = planner_rt_fetch(rel->relid, root);
+
+	return entry->inh || (entry->rtekind == RTE_RELATION && rel->reloptkind == RELOPT_BASEREL &&
+						  has_subclass(entry->relid));
+}
+
+static void
+table_changed(Datum unused, Oid table)
+{
+	changes++;
+	if (entries != NULL && (!OidIsValid(table) || hash_search(entries, &table, HASH_FIND, NULL)))
+		entries = NULL;
+}
+
+static void
+start_afresh(void)
+{
+	HASHCTL settings = {.keysize = sizeof(Oid), .entrysize = sizeof(Entry)};
+
+	if (context == NULL)
+	{
+		context = AllocSetContextCreate(CacheMemoryContext, "ksid surveys", ALLOCSET_SMALL_SIZES);
+		CacheRegisterRelcacheCallback(table_changed, (Datum) 0);
+	}
+	MemoryContextReset(context);
+	settings.hcxt = context;
+	entries = hash_create("ksid surveys", 16, &settings, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+}
+
+static Entry *
+entry_for(Oid table)
+{
+	bool found;
+	Entry *entry = hash_search(entries, &table, HASH_ENTER, &found);
+
+	if (!found)
+		entry->answers = NIL;
+	return entry;
+}
+
+static void
+remember(Answer answer, const List *members)
+{
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Entry *entry = entry_for(linitial_oid(members));
+	Answer *kept = palloc(sizeof(Answer));
+	const ListCell *cell;
+
+	foreach(cell, members)
+		entry_for(lfirst_oid(cell));
+	*kept = answer;
+	kept->value = copyObject(answer.value);
+	entry->answers = lappend(entry->answers, kept);
+	MemoryContextSwitchTo(caller);
+}
+
+/* The question's answer, as a copy that is the caller's own. */
+Node *
+survey(Question question, Oid table, bool with_members, Oid topic)
+{
+	Answer answer = {question, with_members, topic};
+	uint64 changes_before = changes;
+	const List *members;
+	const ListCell *cell;
+	const Entry *entry;
+
+	if (entries == NULL)
+		start_afresh();
+
+	entry = entry_for(table);
+	foreach(cell, entry->answers)
+	{
+		const Answer *known = lfirst(cell);
+
+		if (known->question == question && known->with_members == with_members &&
+			known->topic == topic)
+			return copyObject(known->value);
+	}
+
+	members = with_members ? find_all_inheritors(table, NoLock, NULL) : list_make1_oid(table);
+	answer.value = question(table, members, topic);
+
+	/* A change that arrived meanwhile could be to a member that has no entry yet. */
+	if (changes == changes_before)
+		remember(answer, members);
+	return answer.value;
+}
