@@ -1,0 +1,228 @@
+/*
+ * column_default.c
+ *		Which generator, with which layout or epoch, is a column's default.
+ *
+ * Nothing else says what a uuid or bigint column holds.  The planner asks too, so
+ * this only reads the catalog: it locks no user's table, raises no error, and
+ * evaluates no part of a default, which could run anyone's code.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/partition.h"
+#include "catalog/pg_attrdef.h"
+#include "catalog/pg_language.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "formats/column_default.h"
+#include "core/layout.h"
+
+/* Look through the casts that keep a value's bytes. */
+static Node *
+strip_free_casts(Node *node)
+{
+	while (IsA(node, RelabelType) || IsA(node, CoerceToDomain))
+		node = (Node *) (IsA(node, RelabelType) ? ((RelabelType *) node)->arg
+												: ((CoerceToDomain *) node)->arg);
+	return node;
+}
+
+/*
+ * If this calls a C function, its symbol and its arguments; otherwise "".  Unlike a
+ * name, a symbol cannot be forged, and unlike an address it needs no library loaded.
+ */
+static const char *
+read_c_call(Node *node, List **args)
+{
+	const FuncExpr *call = (const FuncExpr *) node;
+	const char *symbol = "";
+	HeapTuple tuple;
+	bool isnull;
+
+	if (!IsA(node, FuncExpr))
+		return symbol;
+	tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(call->funcid));
+	if (!HeapTupleIsValid(tuple))
+		return symbol;
+	if (((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId)
+	{
+		symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &isnull));
+		*args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
+	}
+	ReleaseSysCache(tuple);
+	return symbol;
+}
+
+/* What follows "prefix" in "string", or NULL if either is not there. */
+static const char *
+after(const char *string, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return string != NULL && strncmp(string, prefix, length) == 0 ? string + length : NULL;
+}
+
+static bool
+read_constant(Node *node, Datum *value)
+{
+	node = strip_free_casts(node);
+	if (!IsA(node, Const) || ((Const *) node)->constisnull)
+		return false;
+	*value = ((Const *) node)->constvalue;
+	return true;
+}
+
+/* A constant, or a layout given as constant text, as ORMs write it. */
+static bool
+read_option(Node *node, Datum *option)
+{
+	List *args = NIL;
+	const char *written;
+	uint8 *bytes;
+	Layout layout;
+	size_t offset;
+
+	if (strcmp(read_c_call(node, &args), "ksid_layout_from_text") != 0)
+		return read_constant(node, option);
+	if (!read_constant(linitial(args), option))
+		return false;
+
+	written = TextDatumGetCString(*option);
+	if (layout_parse(written, strlen(written), &layout, &offset) != NULL)
+		return false;
+	bytes = palloc(LAYOUT_WIDTH);
+	layout_pack(&layout, bytes);
+	*option = PointerGetDatum(bytes);
+	return true;
+}
+
+static void
+read_format(GeneratorCall *call)
+{
+	Node *option;
+
+	if (call->kind->configure == NULL)
+	{
+		call->format = *call->kind->format;
+		call->format_known = true;
+		return;
+	}
+
+	/* The layout or epoch comes first, unless a time does. */
+	option = list_nth(call->args, strcmp(call->variant, "_at") == 0 ? 1 : 0);
+	call->option_type = exprType(option);
+	call->format_known =
+		read_option(option, &call->option) && call->kind->configure(call->option, &call->format);
+}
+
+/* Is this a call of one of our generators, bare or under casts that keep its bytes? */
+bool
+read_generator_call(Node *expression, GeneratorCall *call)
+{
+	List *args = NIL;
+	const char *symbol;
+
+	if (expression == NULL)
+		return false;
+	expression = strip_free_casts(expression);
+	symbol = after(read_c_call(expression, &args), "ksid_");
+
+	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
+	{
+		const char *variant = after(after(symbol, (*kind)->name), "_generate");
+
+		if (variant == NULL)
+			continue;
+		*call = (GeneratorCall){
+			.kind = *kind,
+			.function = ((FuncExpr *) expression)->funcid,
+			.variant = variant,
+			.args = args,
+		};
+		read_format(call);
+		return true;
+	}
+	return false;
+}
+
+/* The table's own default for the column, or NULL.  The relation cache would need a lock. */
+static Node *
+own_default(Oid table, AttrNumber column)
+{
+	HeapTuple tuple = SearchSysCacheCopyAttNum(table, column);
+	Node *expression = NULL;
+	ScanKeyData keys[2];
+	Relation catalog;
+	SysScanDesc scan;
+	bool isnull;
+
+	if (!HeapTupleIsValid(tuple) || !((Form_pg_attribute) GETSTRUCT(tuple))->atthasdef)
+		return NULL;
+
+	ScanKeyInit(&keys[0], Anum_pg_attrdef_adrelid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(table));
+	ScanKeyInit(&keys[1], Anum_pg_attrdef_adnum, BTEqualStrategyNumber, F_INT2EQ,
+				Int16GetDatum(column));
+	catalog = table_open(AttrDefaultRelationId, AccessShareLock);
+	scan = systable_beginscan(catalog, AttrDefaultIndexId, true, NULL, lengthof(keys), keys);
+	tuple = systable_getnext(scan);
+	if (HeapTupleIsValid(tuple))
+		expression = stringToNode(TextDatumGetCString(
+			heap_getattr(tuple, Anum_pg_attrdef_adbin, RelationGetDescr(catalog), &isnull)));
+	systable_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return expression;
+}
+
+/* ATTACH PARTITION copies no default, yet rows get the one of the table that they came through. */
+static Node *
+ancestors_default(Oid table, AttrNumber column)
+{
+	const char *name = get_attname(table, column, true);
+	Node *expression = NULL;
+	ListCell *cell;
+
+	if (name == NULL || !get_rel_relispartition(table))
+		return NULL;
+	foreach(cell, get_partition_ancestors(table))
+	{
+		if (expression == NULL)
+			expression = own_default(lfirst_oid(cell), get_attnum(lfirst_oid(cell), name));
+	}
+	return expression;
+}
+
+static Node *
+domain_default(Oid type)
+{
+	HeapTuple tuple = SearchSysCacheCopy1(TYPEOID, ObjectIdGetDatum(type));
+	Datum stored = 0;
+	bool isnull = true;
+
+	if (HeapTupleIsValid(tuple))
+		stored = SysCacheGetAttr(TYPEOID, tuple, Anum_pg_type_typdefaultbin, &isnull);
+	return isnull ? NULL : stringToNode(TextDatumGetCString(stored));
+}
+
+/* Is the column's default, or failing that a parent's or its domain's, one of our generators? */
+bool
+column_generator(Oid table, AttrNumber column, GeneratorCall *call)
+{
+	Node *expression = own_default(table, column);
+
+	if (expression == NULL)
+		expression = ancestors_default(table, column);
+	if (expression == NULL)
+		expression = domain_default(get_atttype(table, column));
+	return read_generator_call(expression, call);
+}
