@@ -25,6 +25,14 @@ EXECUTE readings('9m4e2mr0ui3e8a215n4g');
 EXECUTE readings('0AWE5HZP3SKTK');
 EXECUTE readings('3jzfcijpj2z2a');
 
+-- Guesses, which are left out unless their date could be true
+EXECUTE readings('06774858-0000-7000-8000-0123456789ab');
+EXECUTE readings('9c6b089d-e800-4000-8000-0123456789ab');
+EXECUTE readings('8006b089-e800-4000-8000-0123456789ab');
+SELECT created_at, details, snowflake_timestamp(id, details->>'layout') = created_at AS layout_works
+FROM CAST((1682899200::bigint << 32) + 305419896 AS bigint) id, ksid_inspect(id::text)
+WHERE details ? 'guess';
+
 -- Behind a prefix
 EXECUTE readings('user_01GV5PA9EQG7D82Q3Y4PKBZSYV');
 EXECUTE readings('user_01arz3ndektsv4rrffq69g5fav');
@@ -47,7 +55,7 @@ GROUP BY text ORDER BY text;
 -- No reading, and no error
 SELECT * FROM unnest(ARRAY[NULL, '', ' ', '-1', '1.59357E+18', '{', '_', 'not an ID',
 	E'\uFEFF01ARZ3NDEKTSV4RRFFQ69G5FAV', '80000000000000000000000000', repeat('0', 1000000),
-	'created_at', 'user_42', 'user_', '_01ARZ3NDEKTSV4RRFFQ69G5FAV', repeat('a_', 500000)]) text,
+	'yesterday', 'created_at', 'user_42', 'user_', '_01ARZ3NDEKTSV4RRFFQ69G5FAV', repeat('a_', 500000)]) text,
 	ksid_inspect(text);
 
 -- A new ID's first reading is the right one
@@ -73,6 +81,7 @@ FROM made, ksid_inspect(id) WITH ORDINALITY WHERE ordinality = 1;
 -- An older one's too, when the others lie in the far future or before 2000
 SELECT id, format FROM unnest('{1ec9414c-232a-6b00-b3c8-9f6bdeced846,
 	c232ab00-9414-11ec-b3c8-9f6bdeced846, 9m4e2mr0ui3e8a215n4g, 0AWE5HZP3SKTK, 3jzfcijpj2z2a,
+	06774858-0000-7000-8000-0123456789ab, 9c6b089d-e800-4000-8000-0123456789ab,
 	user_01arz3ndektsv4rrffq69g5fav}'::text[]) id, LATERAL (SELECT * FROM ksid_inspect(id) LIMIT 1) first;
 
 -- RFC 9562's namespace for DNS names dates from 1998, and as a ULID from 5720

@@ -68,6 +68,33 @@ const IdFormat tid_format = {
 	.fields = {{"clock_id", FIELD_INT32, 54, 10}},
 };
 
+/*
+ * Version 7 as drafted in 2021: 36 bits of seconds.  The drafts let each library
+ * choose how to write the fraction, so that is left unread.
+ */
+const IdFormat uuidv7_draft_format = {
+	.name = "uuidv7_draft",
+	.width = 16,
+	.uuid_version = 7,
+	.epoch = UNIX_EPOCH,
+	.tick_us = US_PER_SECOND,
+	.subticks = 1,
+	.time_shift = 24,
+	.last_stamp = LOW_BITS(36),
+};
+
+/* Laravel's Str::orderedUuid(), which is marked as a random UUID. */
+const IdFormat laravel_format = {
+	.name = "laravel",
+	.width = 16,
+	.uuid_version = 4,
+	.epoch = UNIX_EPOCH,
+	.tick_us = 10,
+	.subticks = 1,
+	.time_shift = 12,
+	.last_stamp = LOW_BITS(48),
+};
+
 /* clang-format off */
 static const Alphabet xid_digits = {
 	.values = {['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,

@@ -12,6 +12,8 @@ extern const IdFormat objectid_format;
 extern const IdFormat xid_format;
 extern const IdFormat tsid_format;
 extern const IdFormat tid_format;
+extern const IdFormat uuidv7_draft_format;
+extern const IdFormat laravel_format;
 
 /* Each writes as many bytes as its format is wide, or returns false. */
 extern bool objectid_decode(const char *text, size_t len, uint8_t *id);

@@ -13,6 +13,7 @@
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
+#include "core/foreign.h"
 #include "core/layout.h"
 #include "core/spelling.h"
 #include "core/typeid.h"
@@ -30,6 +31,12 @@ typedef enum Likelihood
 #define RECENT_US (30 * USECS_PER_DAY)
 #define CLOCK_ERROR_US USECS_PER_DAY
 
+/* The start of 2018, in which Laravel got its ordered UUIDs. */
+#define LARAVEL_SINCE ID_TIME_FROM_UNIX_MS(INT64CONST(1514764800000))
+
+/* TikTok's IDs, among others.  Only the time means anything. */
+#define SECONDS_LAYOUT "epoch=1970-01-01 tick=1s time=32 node=16 sequence=16"
+
 typedef struct Reading
 {
 	const char *name;
@@ -37,6 +44,16 @@ typedef struct Reading
 	IdTime time;
 	StringInfoData details; /* members of a JSON object */
 } Reading;
+
+static Likelihood
+likelihood(const Reading *reading)
+{
+	TimestampTz now = GetCurrentStatementStartTimestamp();
+
+	if (!reading->has_time || reading->time < 0 || reading->time > now + CLOCK_ERROR_US)
+		return IMPLAUSIBLE;
+	return reading->time > now - RECENT_US ? RECENT : PLAUSIBLE;
+}
 
 static void
 add_detail(Reading *reading, const char *key, Oid type, Datum value)
@@ -49,7 +66,9 @@ add_detail(Reading *reading, const char *key, Oid type, Datum value)
 	text = OidOutputFunctionCall(output, value);
 
 	appendStringInfo(&reading->details, "%s\"%s\":", reading->details.len > 0 ? "," : "", key);
-	if (type == INT4OID || type == INT8OID)
+	if (type == BOOLOID)
+		appendStringInfoString(&reading->details, DatumGetBool(value) ? "true" : "false");
+	else if (type == INT4OID || type == INT8OID)
 		appendStringInfoString(&reading->details, text);
 	else
 		escape_json(&reading->details, text);
@@ -96,6 +115,24 @@ read_as(List **readings, const IdFormat *format, const uint8 *id)
 	return reading;
 }
 
+/*
+ * Nothing marks an ID as being of such a format, so offer it only for a date that
+ * could be true.  Returns NULL otherwise.
+ */
+static Reading *
+guess_as(List **readings, const IdFormat *format, const uint8 *id, IdTime since)
+{
+	Reading *reading = new_reading(readings, format->name, format, id);
+
+	if (likelihood(reading) == IMPLAUSIBLE || reading->time < since)
+	{
+		*readings = list_delete_last(*readings);
+		return NULL;
+	}
+	add_detail(reading, "guess", BOOLOID, BoolGetDatum(true));
+	return reading;
+}
+
 static void
 read_as_uuid(List **readings, const uint8 *id)
 {
@@ -114,20 +151,31 @@ read_as_uuid(List **readings, const uint8 *id)
 		uuid_v1_to_v6(reordered);
 		read_as(readings, &uuidv6_format, reordered)->name = "uuidv1";
 	}
+	guess_as(readings, &uuidv7_draft_format, id, DT_NOBEGIN);
+	guess_as(readings, &laravel_format, id, LARAVEL_SINCE);
 }
 
 static void
 read_as_bigint(List **readings, const uint8 *id)
 {
+	IdFormat format;
+	Layout seconds;
+	size_t offset;
+	Reading *guess;
+
 	for (const LayoutPreset *preset = layout_presets; preset->name; preset++)
 	{
-		IdFormat format;
-
 		layout_to_format(&preset->layout, &format);
 		add_detail(read_as(readings, &format, id), "layout", CSTRINGOID,
 				   CStringGetDatum(preset->name));
 	}
 	read_as(readings, &simpleflake_format, id);
+
+	(void) layout_parse(SECONDS_LAYOUT, strlen(SECONDS_LAYOUT), &seconds, &offset);
+	layout_to_format(&seconds, &format);
+	guess = guess_as(readings, &format, id, DT_NOBEGIN);
+	if (guess != NULL)
+		add_detail(guess, "layout", CSTRINGOID, CStringGetDatum(SECONDS_LAYOUT));
 }
 
 static void
@@ -170,16 +218,6 @@ read_spellings(const char *text, size_t len, bool after_prefix)
 		}
 	}
 	return readings;
-}
-
-static Likelihood
-likelihood(const Reading *reading)
-{
-	TimestampTz now = GetCurrentStatementStartTimestamp();
-
-	if (!reading->has_time || reading->time < 0 || reading->time > now + CLOCK_ERROR_US)
-		return IMPLAUSIBLE;
-	return reading->time > now - RECENT_US ? RECENT : PLAUSIBLE;
 }
 
 static List *
