@@ -1900,3 +1900,10 @@ COMMENT ON FUNCTION snowflake_horizon(snowflake_layout) IS 'An ID below which th
 CREATE FUNCTION simpleflake_horizon(epoch timestamptz DEFAULT '2000-01-01 05:00+00') RETURNS bigint
 	AS 'MODULE_PATHNAME', 'ksid_simpleflake_horizon' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
 COMMENT ON FUNCTION simpleflake_horizon(timestamptz) IS 'An ID below which this statement''s snapshot is final: no row from simpleflake_generate() can still appear there. For reading new rows without missing one.';
+
+--
+-- Flake's text and worker
+--
+
+COMMENT ON TYPE flake IS 'A Boundary Flake: 16 bytes, written as 18 to 22 digits of base 62, or as 0.';
+COMMENT ON FUNCTION flake_generate() IS 'A new Flake that does not repeat, even after a crash. The worker is ksid.flake_worker_id, or random for each start of the server.';

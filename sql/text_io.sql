@@ -38,14 +38,18 @@ CALL fails($$ ksuid '0ujtsYcgvSTl8PAuAdqWYSMnLOv0' $$);
 CALL fails($$ ksuid '0ujtsYcgvSTl8_AuAdqWYSMnLOv' $$);
 CALL fails($$ ksuid 'aWgEPTl1tmebfsQzFP4bxwgy80W' $$);
 
--- flake: written without padding
+-- flake: written in at least 18 digits, unless it is zero
 SELECT text::flake FROM (VALUES
 	('8HFaR8qWtRlGDHnO57'),
 	(E' 00008HFaR8qWtRlGDHnO57\r\n'),
-	('000'),
+	('0'),
+	('000000000000000000'),
+	('000000000000000000000z'),
 	('7n42DGM5Tflk9n8mt7Fhc7')) v(text);
 
 CALL fails($$ flake '' $$);
+CALL fails($$ flake 'undefined' $$);
+CALL fails($$ flake 'yesterday' $$);
 CALL fails($$ flake '000008HFaR8qWtRlGDHnO57' $$);
 CALL fails($$ flake '1.59357E+18' $$);
 CALL fails($$ flake '7n42DGM5Tflk9n8mt7Fhc8' $$);

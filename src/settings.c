@@ -112,11 +112,11 @@ define_settings(void)
 
 	DefineCustomStringVariable(
 		"ksid.flake_worker_id", "Sets this server's worker in Flake IDs.",
-		"A MAC address. If empty, that of the first network interface other than loopback.",
+		"Six bytes, written as a MAC address. If empty, it is random for each start.",
 		&flake_worker_id_text, "", PGC_SUSET, GUC_ALLOW_IN_PARALLEL, check_worker_id,
 		assign_worker_id, NULL);
 
-	/* Whoever set it did not trust the host's address, so do not fall back on that. */
+	/* Whoever set it may rely on finding it in the IDs, so do not fall back on a random one. */
 	if (worker_given && setting_flake_worker_id == WORKER_ID_UNSET)
 		setting_flake_worker_id = WORKER_ID_REJECTED;
 

@@ -7,7 +7,7 @@
 
 #define NODE_ID_UNSET (-1)
 
-/* MAC addresses are not negative. */
+/* Workers are not negative. */
 #define WORKER_ID_UNSET INT64CONST(-1)
 #define WORKER_ID_REJECTED INT64CONST(-2)
 #define WORKER_ID_SHARED INT64CONST(-3) /* see citus_node.c */

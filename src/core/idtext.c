@@ -4,6 +4,8 @@
  */
 #include "core/idtext.h"
 
+#include <string.h>
+
 #include "core/base32.h"
 #include "core/base62.h"
 #include "core/hex.h"
@@ -44,7 +46,42 @@ const IdText ksuid_text = {
 	.decode = base62_decode_160,
 };
 
+static bool
+is_lone_zero(const char *text, size_t len)
+{
+	return len == 1 && text[0] == '0';
+}
+
+static size_t
+flake_encode(const uint8_t *id, char *text)
+{
+	size_t len = base62_encode_128(id, text);
+
+	if (len >= FLAKE_MIN_LEN || is_lone_zero(text, len))
+		return len;
+	memmove(text + FLAKE_MIN_LEN - len, text, len);
+	memset(text, '0', FLAKE_MIN_LEN - len);
+	return FLAKE_MIN_LEN;
+}
+
+static ParseResult
+flake_decode(const char *text, size_t len, uint8_t *id)
+{
+	ParseResult result = base62_decode_128(text, len, id);
+
+	if (result.status == PARSE_OK && len < FLAKE_MIN_LEN && !is_lone_zero(text, len))
+		return parse_result(PARSE_TOO_SHORT, len);
+	return result;
+}
+
 const IdText flake_text = {
+	.format = &flake_format,
+	.expected = "18 to 22 digits of base 62",
+	.encode = flake_encode,
+	.decode = flake_decode,
+};
+
+const IdText unpadded_flake_text = {
 	.format = &flake_format,
 	.expected = "1 to 22 digits of base 62",
 	.encode = base62_encode_128,

@@ -11,6 +11,12 @@
 /* The longest text that any of them writes. */
 #define ID_MAX_TEXT_LEN 27
 
+/*
+ * A Flake has this many digits from 1975 to 2284.  Earlier ones are padded to it,
+ * so that a short word such as "yesterday" can be refused.
+ */
+#define FLAKE_MIN_LEN 18
+
 typedef struct IdText
 {
 	const IdFormat *format;
@@ -22,6 +28,7 @@ typedef struct IdText
 extern const IdText ulid_text;
 extern const IdText ksuid_text;
 extern const IdText flake_text;
+extern const IdText unpadded_flake_text;
 
 /* Decode, ignoring surrounding white space. */
 static inline ParseResult

@@ -29,8 +29,9 @@ typedef struct Spelling
 	bool (*decode)(const char *text, size_t len, uint8_t *id);
 
 	/*
-	 * Any short word is a valid Flake, and any number a valid Snowflake.  Such
-	 * spellings give the lengths that real IDs have; the others leave these 0.
+	 * Any number is a valid Snowflake, and a Flake may have more digits than
+	 * today's.  Such spellings give the lengths that real IDs have; the others
+	 * leave these 0.
 	 */
 	size_t usual_min_len;
 	size_t usual_max_len;

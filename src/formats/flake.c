@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include "replication/logicalworker.h"
+#include "utils/guc.h"
+
 #include "formats/parts.h"
 #include "generator/citus_node.h"
 #include "generator/sequence.h"
@@ -15,10 +18,21 @@
 #define WORKER_FIELD (&flake_format.fields[0])
 #define SEQUENCE_FIELD (&flake_format.fields[1])
 
-SQL_FUNCTION(ksid_flake_in, id_input(fcinfo, &flake_text));
+/*
+ * Before version 1.2.0, early Flakes were written without padding.  So that they
+ * still load, short text is read from a subscription and during a restore.  Every
+ * dump starts by turning check_function_bodies off, to ask for just such leniency.
+ */
+static inline const IdText *
+input_form(void)
+{
+	return check_function_bodies && !IsLogicalWorker() ? &flake_text : &unpadded_flake_text;
+}
+
+SQL_FUNCTION(ksid_flake_in, id_input(fcinfo, input_form()));
 SQL_FUNCTION(ksid_flake_out, id_output(fcinfo, &flake_text));
 SQL_FUNCTION(ksid_flake_recv, fixed_receive(fcinfo, flake_format.name, flake_format.width));
-SQL_FUNCTION(ksid_flake_from_text, id_from_text(fcinfo, &flake_text));
+SQL_FUNCTION(ksid_flake_from_text, id_from_text(fcinfo, input_form()));
 SQL_FUNCTION(ksid_flake_or_null, id_or_null(fcinfo, &flake_text));
 SQL_FUNCTION(ksid_flake_from_bytea,
 			 fixed_from_bytea(fcinfo, flake_format.name, flake_format.width));
@@ -60,17 +74,13 @@ ksid_flake_generate(PG_FUNCTION_ARGS)
 	int64 worker = flake_worker_id();
 	uint8 *id = palloc(flake_format.width);
 
-	if (worker < 0)
-	{
-		if (worker == WORKER_ID_SHARED)
-			citus_refuse_flake_worker();
+	if (worker == WORKER_ID_SHARED)
+		citus_refuse_flake_worker();
+	if (worker == WORKER_ID_REJECTED)
 		ereport(ERROR,
 				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				worker == WORKER_ID_REJECTED ?
-				errmsg("the value given for ksid.flake_worker_id was rejected") :
-				errmsg("ksid.flake_worker_id is not set, and no network interface has a MAC address"),
+				errmsg("the value given for ksid.flake_worker_id was rejected"),
 				errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
-	}
 
 	store_be64(id + 8, (uint64) worker << field_shift(WORKER_FIELD));
 	sequence_next(&generator, &flake_format, SEQUENCE_FIELD, id);

@@ -152,8 +152,7 @@ citus_check_node_argument(int node_bits, int node)
 
 /*
  * Returns WORKER_ID_UNSET if Flake's worker is chosen as usual, and WORKER_ID_SHARED
- * if that choice may be another server's too.  The MAC address is such a choice,
- * as we cannot tell which servers share a host.
+ * if that choice may be another server's too.
  */
 int64
 citus_flake_worker(void)
@@ -163,9 +162,8 @@ citus_flake_worker(void)
 	if (has_base(place))
 		return place.group == CITUS_NO_GROUP ? WORKER_ID_SHARED
 											 : GROUP_WORKER_PREFIX | node_of_group(place);
-	if (place.role == CITUS_WORKER &&
-		(setting_flake_worker_id == WORKER_ID_UNSET ||
-		 (setting_flake_worker_id != WORKER_ID_REJECTED && !setting_flake_worker_id_is_own)))
+	if (place.role == CITUS_WORKER && setting_flake_worker_id >= 0 &&
+		!setting_flake_worker_id_is_own)
 		return WORKER_ID_SHARED;
 	return WORKER_ID_UNSET;
 }
@@ -173,6 +171,5 @@ citus_flake_worker(void)
 void
 citus_refuse_flake_worker(void)
 {
-	refuse_setting(citus_place(), "ksid.flake_worker_id",
-				   setting_flake_worker_id != WORKER_ID_UNSET);
+	refuse_setting(citus_place(), "ksid.flake_worker_id", true);
 }

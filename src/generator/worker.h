@@ -5,7 +5,7 @@
 #ifndef KSID_WORKER_H
 #define KSID_WORKER_H
 
-/* A MAC address as a number, or else one of the negative WORKER_ID_ values. */
+/* 48 bits, or else WORKER_ID_REJECTED or WORKER_ID_SHARED. */
 extern int64 flake_worker_id(void);
 
 #endif /* KSID_WORKER_H */

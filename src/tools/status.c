@@ -116,7 +116,7 @@ ksid_reset_clock(PG_FUNCTION_ARGS)
 
 		ereport(WARNING,
 				errmsg("Snowflake and Flake IDs that are dated in the future can now be repeated"),
-				errhint("If any were kept, change ksid.node_id and ksid.flake_worker_id before the clock reaches them."));
+				errhint("If any were kept, change ksid.node_id, and ksid.flake_worker_id if it is set, before the clock reaches them."));
 	}
 	else
 		mark_close(&mark);

@@ -296,7 +296,11 @@ def test_workers_with_no_settings_or_no_metadata(lone):
     workers = [lone.add_worker(), lone.add_worker()]
     create_source(lone)
     create_target(lone, "flake_generate()")
-    with pytest.raises(REFUSED, match="no ksid.flake_worker_id of its own"):
+    lone.sql(ON_WORKERS)
+    assert makers(lone, "(flake_parts(id)).worker") == 2
+
+    create_target(lone, "snowflake_generate()")
+    with pytest.raises(REFUSED, match="no ksid.node_id of its own"):
         lone.sql(ON_WORKERS)
 
     # Without the metadata, a worker's group is that of the coordinator.
@@ -310,4 +314,4 @@ def test_workers_with_no_settings_or_no_metadata(lone):
         lone.sql(ON_WORKERS)
     follow_hint(lone, caught)
     lone.sql(ON_WORKERS)
-    assert makers(lone, "(flake_parts(id)).worker") == 2
+    assert makers(lone, "(snowflake_parts(id)).node") == 2

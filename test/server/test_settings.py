@@ -1,8 +1,5 @@
 """The node, the worker, and what an ordinary role may do with them and with the mark."""
 
-import socket
-from pathlib import Path
-
 import pytest
 from cluster import Cluster, Session, wait_until
 from generators import DURABLE, GENERATORS
@@ -127,27 +124,28 @@ def test_worker_comes_from_the_setting(db):
     assert db.value(WORKER) == "fe:dc:ba:98:76:54"
 
 
-def mac_addresses():
-    """Of this machine's interfaces, loopback aside, whose address is all zeros."""
-    files = [Path("/sys/class/net", name, "address") for _, name in socket.if_nameindex()]
-    if not all(file.exists() for file in files):
-        pytest.skip("there is no /sys/class/net to compare with")
-    addresses = [file.read_text().strip() for file in files]
-    return [address for address in addresses if len(address) == 17 and address.strip("0:")]
+def test_unset_worker_is_drawn_for_each_start(new_server):
+    """Two servers that have the host, the settings and the data in common."""
+    unset = {"ksid.flake_worker_id": ""}
+    first = new_server(unset).start()
+    first.sql("CREATE EXTENSION ksid")
+    workers = first.sql(WORKER)
+    assert first.sql(WORKER) == first.sql("SELECT flake_worker_id FROM ksid_status()") == workers
+
+    clone = new_server(unset, standby_of=first).start()
+    clone.sql("SELECT pg_promote()")
+    workers += clone.sql(WORKER)
+
+    last = first.sql("SELECT flake_generate()::text")[0][0]
+    first.stop()
+    workers += first.start().sql(WORKER)
+    assert first.sql("SELECT flake_generate() > %s", last) == [(True,)]
+
+    assert len(set(workers)) == 3
+    assert all(int(worker[:2], 16) & 1 for (worker,) in workers), "may be a network card's"
 
 
-def test_unset_worker_is_the_first_mac_address_or_an_error(db):
-    db.rows("SET ksid.flake_worker_id = ''")
-    status = db.value("SELECT flake_worker_id FROM ksid_status()")
-    if addresses := mac_addresses():
-        assert db.value(WORKER) == status == addresses[0]
-    else:
-        assert status is None
-        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="SET ksid.flake_worker_id"):
-            db.rows(WORKER)
-
-
-def test_rejected_worker_never_becomes_the_mac_address(new_server):
+def test_rejected_worker_never_becomes_a_random_one(new_server):
     server = new_server({"ksid.flake_worker_id": "02:00:00:00:00:0O"}).start()
     with server.connect() as session:
         session.rows("CREATE EXTENSION ksid")

@@ -123,10 +123,30 @@ def test_ksuid(db):
         )
 
 
+def padded(flake):
+    """Other implementations write early Flakes with fewer digits."""
+    return flake if flake == "0" else flake.zfill(18)
+
+
+def test_short_flakes_are_read_only_from_a_dump(db):
+    short = [row for row in vectors("flake") if row["text"] != padded(row["text"])]
+    assert short
+    for row in short:
+        for expression in "%s::flake", "%s::text::flake", "%s::char(22)::flake":
+            assert outcome(db, expression, row["text"]) == "22P02"
+
+    db.rows("SET check_function_bodies = false")
+    for row in short:
+        ids = [f"{type} '{row['text']}'::flake" for type in ("flake", "text")]
+        claims = [f"{id}::uuid = '{row['hex']}'" for id in ids]
+        check(db, row, *claims, f"flake_or_null('{row['text']}') IS NULL")
+
+
 def test_flake(db):
     for row in vectors("flake"):
-        id, unix_ms = f"flake '{row['text']}'", int(row["unix_ms"])
-        claims = type_claims("flake", row["text"], bytes.fromhex(row["hex"]))
+        text = padded(row["text"])
+        id, unix_ms = f"flake '{text}'", int(row["unix_ms"])
+        claims = type_claims("flake", text, bytes.fromhex(row["hex"]))
         claims += [f"{id}::uuid = '{row['hex']}'", f"uuid '{row['hex']}'::flake = {id}"]
 
         if unix_ms < END_OF_TIMESTAMPTZ_MS:

@@ -171,7 +171,7 @@ prefixes(void)
 		{"user_", 0},
 		{"", 0},
 
-		/* These end in a valid Flake and a valid Snowflake, but of no usual length. */
+		/* These end in a number in base 62 and a valid Snowflake, but of no usual length. */
 		{"created_at", 0},
 		{"user_42", 0},
 	};
