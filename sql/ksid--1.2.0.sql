@@ -1907,3 +1907,102 @@ COMMENT ON FUNCTION simpleflake_horizon(timestamptz) IS 'An ID below which this 
 
 COMMENT ON TYPE flake IS 'A Boundary Flake: 16 bytes, written as 18 to 22 digits of base 62, or as 0.';
 COMMENT ON FUNCTION flake_generate() IS 'A new Flake that does not repeat, even after a crash. The worker is ksid.flake_worker_id, or random for each start of the server.';
+
+--
+-- Public IDs
+--
+
+CREATE FUNCTION ksid_create_public_id_key(secret bytea DEFAULT NULL) RETURNS void
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION ksid_create_public_id_key(bytea) IS 'Stores this database''s key for public IDs: 32 bytes, random unless given. For the database''s owner.';
+
+CREATE FUNCTION ksid_public_id(prefix text, id uuid) RETURNS text
+	AS 'MODULE_PATHNAME', 'ksid_public_id_from_uuid' LANGUAGE C STABLE STRICT PARALLEL SAFE
+	SUPPORT ksid_timestamp_support;
+COMMENT ON FUNCTION ksid_public_id(text, uuid) IS 'A spelling of a uuid or ulid that hides its time and order. Comparing it with text uses an index on the ID.';
+
+CREATE FUNCTION ksid_public_id(prefix text, id bigint) RETURNS text
+	AS 'MODULE_PATHNAME', 'ksid_public_id_from_bigint' LANGUAGE C STABLE STRICT PARALLEL SAFE
+	SUPPORT ksid_timestamp_support;
+COMMENT ON FUNCTION ksid_public_id(text, bigint) IS 'The same for an integer.';
+
+CREATE FUNCTION ksid_public_id_to_uuid(prefix text, public_id text) RETURNS uuid
+	AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_public_id_to_uuid(text, text) IS 'The ID in a public ID, or NULL for junk, another prefix or another key. For the database''s owner, who may grant it.';
+
+CREATE FUNCTION ksid_public_id_to_bigint(prefix text, public_id text) RETURNS bigint
+	AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_public_id_to_bigint(text, text) IS 'The same for an integer.';
+
+-- These two reveal the time, so take back what default privileges have granted as well.
+DO $$
+DECLARE
+	decoders pg_catalog.regprocedure[] := '{"ksid_public_id_to_uuid(text, text)", "ksid_public_id_to_bigint(text, text)"}';
+	path pg_catalog.text := pg_catalog.current_setting('search_path');
+	command pg_catalog.text;
+BEGIN
+	SET LOCAL search_path = pg_catalog, pg_temp;
+	FOR command IN
+		SELECT format('REVOKE ALL ON FUNCTION %s FROM %s', p.oid::regprocedure, grantee::regrole)
+		FROM pg_proc p, aclexplode(proacl) WHERE p.oid = ANY (decoders) AND grantee NOT IN (0, proowner)
+	LOOP
+		EXECUTE command;
+	END LOOP;
+	PERFORM set_config('search_path', path, true);
+END
+$$;
+REVOKE ALL ON FUNCTION ksid_public_id_to_uuid(text, text), ksid_public_id_to_bigint(text, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION ksid_public_id_to_uuid(text, text), ksid_public_id_to_bigint(text, text)
+	TO pg_database_owner WITH GRANT OPTION;
+
+CREATE FUNCTION typeid_or_null(prefix text, typeid text) RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_typeid_or_null' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION typeid_or_null(text, text) IS 'The UUID in a TypeID with that prefix, or NULL for any other text.';
+
+--
+-- Finding a row by a spelling of its key; see src/spelling/inverse.c
+--
+
+-- The support function loads the library in time for the planner to use it.
+ALTER FUNCTION typeid_from_uuid(text, uuid) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION ulid_encode(uuid) SUPPORT ksid_timestamp_support;
+
+CREATE FUNCTION ksid_unspell_uuid(text, text, internal) RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_unspell_uuid' LANGUAGE C STABLE PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION ksid_unspell_uuid(text, text, internal) IS 'internal: the key to look up for a public ID';
+
+CREATE FUNCTION ksid_unspell_uuid(text, text[], internal) RETURNS uuid[]
+	AS 'MODULE_PATHNAME', 'ksid_unspell_uuids' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_unspell_uuid(text, text[], internal) IS 'internal: the keys to look up for a list of public IDs';
+
+CREATE FUNCTION ksid_unspell_bigint(text, text, internal) RETURNS bigint
+	AS 'MODULE_PATHNAME', 'ksid_unspell_bigint' LANGUAGE C STABLE PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION ksid_unspell_bigint(text, text, internal) IS 'internal: the key to look up for a public ID';
+
+CREATE FUNCTION ksid_unspell_bigint(text, text[], internal) RETURNS bigint[]
+	AS 'MODULE_PATHNAME', 'ksid_unspell_bigints' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_unspell_bigint(text, text[], internal) IS 'internal: the keys to look up for a list of public IDs';
+
+CREATE FUNCTION ksid_unspell_typeid(text, text) RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_typeid_or_null' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION ksid_unspell_typeid(text, text) IS 'internal: the key to look up for a TypeID';
+
+CREATE FUNCTION ksid_unspell_typeid(text, text[]) RETURNS uuid[]
+	AS 'MODULE_PATHNAME', 'ksid_unspell_typeids' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_unspell_typeid(text, text[]) IS 'internal: the keys to look up for a list of TypeIDs';
+
+CREATE FUNCTION ksid_unspell_ulid(text) RETURNS uuid
+	AS 'MODULE_PATHNAME', 'ksid_unspell_ulid' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION ksid_unspell_ulid(text) IS 'internal: the key to look up for a ULID';
+
+CREATE FUNCTION ksid_unspell_ulid(text[]) RETURNS uuid[]
+	AS 'MODULE_PATHNAME', 'ksid_unspell_ulids' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_unspell_ulid(text[]) IS 'internal: the keys to look up for a list of ULIDs';
+
+-- Rewritten queries call these, whatever the default privileges are.
+GRANT EXECUTE ON FUNCTION
+	ksid_unspell_uuid(text, text, internal), ksid_unspell_uuid(text, text[], internal),
+	ksid_unspell_bigint(text, text, internal), ksid_unspell_bigint(text, text[], internal),
+	ksid_unspell_typeid(text, text), ksid_unspell_typeid(text, text[]),
+	ksid_unspell_ulid(text), ksid_unspell_ulid(text[])
+	TO PUBLIC;

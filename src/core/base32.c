@@ -47,6 +47,13 @@ static const char pairs[1024][2] = {
 };
 /* clang-format on */
 
+/* The digit for the low five bits of a value. */
+char
+base32_lower_digit(uint32_t value)
+{
+	return (char) (pairs[value & 31][1] | CASE_BIT);
+}
+
 void
 base32_encode(const Alphabet *alphabet, const uint8_t *id, char *text)
 {

@@ -60,3 +60,13 @@ typeid_decode(const char *text, size_t len, size_t *prefix_len, uint8_t *id)
 	result.offset += suffix;
 	return result;
 }
+
+/* Decodes the text if it is a TypeID with this prefix. */
+bool
+typeid_match(const char *prefix, size_t prefix_len, const char *text, size_t len, uint8_t *id)
+{
+	size_t found_len;
+
+	return typeid_decode(text, len, &found_len, id).status == PARSE_OK && found_len == prefix_len &&
+		   memcmp(text, prefix, prefix_len) == 0;
+}

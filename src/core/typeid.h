@@ -13,5 +13,7 @@
 extern ParseResult typeid_check_prefix(const char *prefix, size_t len);
 extern size_t typeid_encode(const char *prefix, size_t prefix_len, const uint8_t *id, char *text);
 extern ParseResult typeid_decode(const char *text, size_t len, size_t *prefix_len, uint8_t *id);
+extern bool typeid_match(const char *prefix, size_t prefix_len, const char *text, size_t len,
+						 uint8_t *id);
 
 #endif /* KSID_TYPEID_H */

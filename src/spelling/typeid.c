@@ -9,26 +9,35 @@
 
 #include "core/typeid.h"
 #include "formats/uuid.h"
-#include "server.h"
+#include "spelling/spelling.h"
 #include "types/syntax_error.h"
 
 #define PREFIX_RULE "up to 63 lower-case letters and underscores, with a letter at each end"
 #define TYPEID_RULE "an optional prefix and underscore, then 26 digits of lower-case base 32"
 
-static Datum
-format_typeid(const text *prefix, const uint8 *id)
+void
+check_prefix(const text *prefix)
 {
 	const char *data = VARDATA_ANY(prefix);
 	size_t len = VARSIZE_ANY_EXHDR(prefix);
 	ParseResult result = typeid_check_prefix(data, len);
-	char typeid[TYPEID_MAX_LEN];
 
 	if (result.status != PARSE_OK)
 		ereport(ERROR,
 				errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg_invalid_syntax("TypeID prefix", data, len),
 				errdetail_parse(data, len, result, "TypeID prefix", PREFIX_RULE));
-	PG_RETURN_TEXT_P(cstring_to_text_with_len(typeid, (int) typeid_encode(data, len, id, typeid)));
+}
+
+static Datum
+format_typeid(const text *prefix, const uint8 *id)
+{
+	char typeid[TYPEID_MAX_LEN];
+	size_t len;
+
+	check_prefix(prefix);
+	len = typeid_encode(VARDATA_ANY(prefix), VARSIZE_ANY_EXHDR(prefix), id, typeid);
+	PG_RETURN_TEXT_P(cstring_to_text_with_len(typeid, (int) len));
 }
 
 /* Returns the length of the prefix. */

@@ -1,0 +1,66 @@
+/*
+ * spelling.h
+ *		Other ways to write an ID: TypeIDs and public IDs.
+ */
+#ifndef KSID_SPELLING_SPELLING_H
+#define KSID_SPELLING_SPELLING_H
+
+#include "core/public_id.h"
+#include "server.h"
+
+/* typeid.c */
+
+extern void check_prefix(const text *prefix);
+
+/* key.c */
+
+#define KEY_SCHEMA "ksid_secrets"
+#define KEY_TABLE_NAME "public_id_key"
+#define KEY_TABLE KEY_SCHEMA "." KEY_TABLE_NAME
+
+typedef struct Secret
+{
+	uint8 bytes[32];
+} Secret;
+
+extern void read_secret(Secret *secret);
+
+/* cipher.c */
+
+typedef struct Cipher Cipher;
+
+/* What a call in a query keeps from row to row, so that the key is read once.  Starts as zeros. */
+typedef struct Keyring
+{
+	bool has_secret;
+	Secret secret;
+	const Cipher *last_used;
+} Keyring;
+
+extern const Cipher *cipher_for(Keyring *keyring, const text *prefix);
+extern void encipher(const Cipher *cipher, const uint8 *id, PublicId *result);
+extern bool decipher(const Cipher *cipher, const PublicId *public_id, uint8 *id);
+
+/* inverse.c */
+
+/* A function from an ID to text, and its inverse, which the planner may call in its place. */
+typedef struct Inverse
+{
+	PGFunction spell; /* takes a prefix, if any, and then the ID */
+	bool is_secret;	  /* so only the planner may call the inverse; see PLANNER_PASS */
+
+	const char *name;
+	PGFunction of_text;
+	PGFunction of_array;
+} Inverse;
+
+extern const Inverse inverses[]; /* ends with one that has no function */
+
+/*
+ * The last argument of a secret inverse is a null of type internal with this
+ * typmod.  The type alone would not do, since a query can pass a bare NULL for
+ * it.  But no query can write the typmod.
+ */
+#define PLANNER_PASS (-2)
+
+#endif /* KSID_SPELLING_SPELLING_H */
