@@ -21,11 +21,20 @@
 #endif
 
 #if PG_VERSION_NUM < 150000
+#include "catalog/pg_publication.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/tuplestore.h"
 
 #define MarkGUCPrefixReserved(prefix) EmitWarningsOnPlaceholders(prefix)
+
+typedef struct PublicationDesc
+{
+	PublicationActions pubactions;
+} PublicationDesc;
+
+#define RelationBuildPublicationDesc(relation, description) \
+	((description)->pubactions = *GetRelationPublicationActions(relation))
 
 static inline int
 ssup_datum_unsigned_cmp(Datum x, Datum y, struct SortSupportData *ssup)
