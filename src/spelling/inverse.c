@@ -216,17 +216,19 @@ extern Datum ksid_ulid_encode(PG_FUNCTION_ARGS);
 const Inverse inverses[] = {
 	{
 		.spell = ksid_public_id_from_uuid,
-		.is_secret = true,
 		.name = "ksid_unspell_uuid",
 		.of_text = ksid_unspell_uuid,
 		.of_array = ksid_unspell_uuids,
+		.decoder_name = "ksid_public_id_to_uuid",
+		.decoder = ksid_public_id_to_uuid,
 	},
 	{
 		.spell = ksid_public_id_from_bigint,
-		.is_secret = true,
 		.name = "ksid_unspell_bigint",
 		.of_text = ksid_unspell_bigint,
 		.of_array = ksid_unspell_bigints,
+		.decoder_name = "ksid_public_id_to_bigint",
+		.decoder = ksid_public_id_to_bigint,
 	},
 	{
 		.spell = ksid_typeid_from_uuid,

@@ -43,23 +43,26 @@ extern bool decipher(const Cipher *cipher, const PublicId *public_id, uint8 *id)
 
 /* inverse.c */
 
-/* A function from an ID to text, and its inverse, which the planner may call in its place. */
+/* A function from an ID to text, and its inverses, which the planner may call in its place. */
 typedef struct Inverse
 {
 	PGFunction spell; /* takes a prefix, if any, and then the ID */
-	bool is_secret;	  /* so only the planner may call the inverse; see PLANNER_PASS */
 
 	const char *name;
 	PGFunction of_text;
 	PGFunction of_array;
+
+	/* If the spelling hides the ID, the function that privileged roles read it with. */
+	const char *decoder_name;
+	PGFunction decoder;
 } Inverse;
 
 extern const Inverse inverses[]; /* ends with one that has no function */
 
 /*
- * The last argument of a secret inverse is a null of type internal with this
- * typmod.  The type alone would not do, since a query can pass a bare NULL for
- * it.  But no query can write the typmod.
+ * If the spelling hides the ID, an inverse's last argument is a null of type
+ * internal with this typmod, which no query can write.  The type alone would not
+ * do, since older minor releases let a query pass a bare NULL for it.
  */
 #define PLANNER_PASS (-2)
 

@@ -1,0 +1,344 @@
+/*
+ * lookups.c
+ *		Finding a row by a spelling of its ID.
+ *
+ * "ksid_public_id(p, id) = x" becomes "id = inverse(p, x)", which can use an
+ * index on the ID.  So do typeid_from_uuid() and ulid_encode(), and "= ANY".
+ * An ID has one spelling, and the inverse is NULL for all other text, so the two
+ * conditions are true for the same rows.
+ *
+ * The first is kept beside the second only if an index could use it too.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_opfamily.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "parser/parse_coerce.h"
+#include "utils/acl.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+#include "planner/conditions/conditions.h"
+#include "planner/conditions/lookups.h"
+#include "spelling/spelling.h"
+#include "types/btree_family.h"
+
+/* "call = operand", or "call = ANY (operand)". */
+typedef struct Lookup
+{
+	const Inverse *inverse;
+	FuncExpr *call;
+	Oid schema;	  /* where the extension's functions are */
+	Expr *prefix; /* NULL if the spelling has none */
+	Expr *key;	  /* the column of IDs, perhaps relabelled */
+	Expr *operand;
+	bool is_list;
+} Lookup;
+
+/* The two sides of an equality of strings, or NIL for any other condition. */
+static List *
+sides_of(const Node *clause)
+{
+	const OpExpr *op = (const OpExpr *) clause;
+	const ScalarArrayOpExpr *any = (const ScalarArrayOpExpr *) clause;
+	Oid function;
+	Oid collation;
+
+	if (!IsA(clause, OpExpr) && !(IsA(clause, ScalarArrayOpExpr) && any->useOr))
+		return NIL;
+	function = IsA(clause, OpExpr) ? op->opfuncid : any->opfuncid;
+	if (function != F_TEXTEQ && function != F_TEXTEQNAME && function != F_NAMEEQTEXT)
+		return NIL;
+
+	/* Under a nondeterministic collation, other text can equal the spelling. */
+	collation = exprInputCollation(clause);
+	if (!OidIsValid(collation) || !get_collation_isdeterministic(collation))
+		return NIL;
+	return IsA(clause, OpExpr) ? op->args : any->args;
+}
+
+/* NULL unless the expression spells an ID. */
+static const Inverse *
+inverse_of(Expr *expr)
+{
+	const FuncExpr *call = (const FuncExpr *) strip_relabels(expr);
+	PGFunction address;
+
+	/* Asking for the address of just any function could load its library. */
+	if (!IsA(call, FuncExpr) || !OidIsValid(get_func_support(call->funcid)))
+		return NULL;
+
+	address = function_address(call->funcid);
+	for (const Inverse *inverse = inverses; inverse->spell != NULL; inverse++)
+	{
+		if (inverse->spell == address)
+			return inverse;
+	}
+	return NULL;
+}
+
+/* A quick test, which most conditions fail. */
+bool
+may_be_lookup(Node *clause)
+{
+	const List *sides = sides_of(clause);
+
+	return sides != NIL && (inverse_of(linitial(sides)) || inverse_of(lsecond(sides)));
+}
+
+/* A serial column is cast to bigint, but its index can be searched for a bigint as it is. */
+static Expr *
+without_widening(Expr *id)
+{
+	const FuncExpr *cast = (const FuncExpr *) id;
+
+	if (IsA(id, FuncExpr) && (cast->funcid == F_INT8_INT4 || cast->funcid == F_INT8_INT2))
+		return linitial(cast->args);
+	return id;
+}
+
+/* Can an index scan of the relation work this out beforehand? */
+static bool
+is_known_before_scan(const Place *place, Expr *expr)
+{
+	return !bms_is_member((int) place->rel->relid, pull_varnos(place->root, (Node *) expr)) &&
+		   !contain_volatile_functions((Node *) expr) && !contain_subplans((Node *) expr);
+}
+
+static bool
+is_bad_prefix(const Expr *prefix)
+{
+	const Const *constant = (const Const *) prefix;
+	const text *value;
+
+	if (!IsA(prefix, Const) || constant->constisnull)
+		return false;
+	value = DatumGetTextPP(constant->constvalue);
+	return typeid_check_prefix(VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)).status != PARSE_OK;
+}
+
+/* A call that would be refused, for its prefix or its privileges, is left in the query to say so. */
+static bool
+match_lookup(const Place *place, Node *clause, int side, Lookup *lookup)
+{
+	const List *sides = sides_of(clause);
+	const Var *column;
+
+	if (sides == NIL || is_kept(clause, side) ||
+		!(lookup->inverse = inverse_of(list_nth(sides, side))))
+		return false;
+
+	lookup->call = (FuncExpr *) strip_relabels(list_nth(sides, side));
+	lookup->schema = get_func_namespace(lookup->call->funcid);
+	lookup->prefix = list_length(lookup->call->args) > 1 ? linitial(lookup->call->args) : NULL;
+	lookup->key = without_widening(llast(lookup->call->args));
+	lookup->operand = list_nth(sides, 1 - side);
+	lookup->is_list = IsA(clause, ScalarArrayOpExpr);
+
+	column = (const Var *) strip_relabels(lookup->key);
+	return IsA(column, Var) && column->varno == place->rel->relid &&
+		   is_known_before_scan(place, lookup->operand) &&
+		   (lookup->prefix == NULL ||
+			(is_known_before_scan(place, lookup->prefix) && !is_bad_prefix(lookup->prefix))) &&
+		   function_aclcheck(lookup->call->funcid, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+}
+
+static bool
+has_temporary_table(const List *range_table, Relids ignored)
+{
+	const ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, range_table)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (bms_is_member(foreach_current_index(cell) + 1, ignored))
+			continue;
+		if (entry->rtekind == RTE_RELATION
+				? get_rel_persistence(entry->relid) == RELPERSISTENCE_TEMP
+				: entry->subquery != NULL && has_temporary_table(entry->subquery->rtable, NULL))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * By default any role can make a temporary table.  It could partition one, and
+ * learn a decoded ID bit by bit from which partition is read.  So for a role that
+ * may not decode, the only temporary table may be the one that holds the spellings.
+ */
+static bool
+could_reveal_id(PlannerInfo *root, const Lookup *lookup)
+{
+	Oid temporary_schema;
+	Oid toast_schema;
+
+	GetTempNamespaceState(&temporary_schema, &toast_schema);
+	return lookup->inverse->decoder != NULL && OidIsValid(temporary_schema) &&
+		   has_temporary_table(root->parse->rtable, pull_varnos(root, (Node *) lookup->operand)) &&
+		   make_call(lookup->schema, lookup->inverse->decoder_name, lookup->inverse->decoder,
+					 list_make2(lookup->call, lookup->call)) == NULL;
+}
+
+/* NULL if the database lacks the function. */
+static Expr *
+make_inverse(const Lookup *lookup)
+{
+	const Inverse *inverse = lookup->inverse;
+	Node *operand = copyObject((Node *) lookup->operand);
+	List *args = NIL;
+
+	if (lookup->prefix != NULL)
+		args = list_make1(copyObject(lookup->prefix));
+	args = lappend(args, coerce_to_target_type(NULL, operand, exprType(operand),
+											   lookup->is_list ? TEXTARRAYOID : TEXTOID, -1,
+											   COERCION_IMPLICIT, COERCE_IMPLICIT_CAST, -1));
+	if (inverse->decoder != NULL)
+		args = lappend(args, makeNullConst(INTERNALOID, PLANNER_PASS, InvalidOid));
+
+	return make_call(lookup->schema, inverse->name,
+					 lookup->is_list ? inverse->of_array : inverse->of_text, args);
+}
+
+static Expr *
+compare_key(const Lookup *lookup, Expr *ids)
+{
+	Expr *key = copyObject(lookup->key);
+	Oid type = exprType((Node *) key);
+	Oid opno = type == UUIDOID ? comparison_operator(UUIDOID, BTEqualStrategyNumber)
+							   : get_opfamily_member(INTEGER_BTREE_FAM_OID, type, INT8OID,
+													 BTEqualStrategyNumber);
+	ScalarArrayOpExpr *any;
+
+	if (!lookup->is_list)
+		return make_opclause(opno, BOOLOID, false, key, ids, InvalidOid, InvalidOid);
+
+	any = makeNode(ScalarArrayOpExpr);
+	any->opno = opno;
+	any->useOr = true;
+	any->args = list_make2(key, ids);
+	return (Expr *) any;
+}
+
+/* Might an index on the spelling, or on the other side of a join, use the condition as written? */
+static bool
+has_a_use(const Place *place, const Lookup *lookup)
+{
+	Subject subject = {
+		.written = (Expr *) lookup->call,
+		.call = lookup->call,
+		.column = (Var *) strip_relabels(lookup->key),
+	};
+
+	return (!lookup->is_list && may_be_keyed(place->root, lookup->operand)) ||
+		   schema_uses_subject(place->root, place->rel, &subject);
+}
+
+/* Returns the conditions to be ANDed in place of the clause, or NIL to leave it. */
+List *
+rewrite_lookup(const Place *place, Node *clause)
+{
+	Lookup lookup;
+	int side = match_lookup(place, clause, 0, &lookup) ? 0 : 1;
+	Expr *ids;
+	Expr *condition;
+
+	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) ||
+		!may_be_keyed(place->root, lookup.key) || could_reveal_id(place->root, &lookup))
+		return NIL;
+	ids = make_inverse(&lookup);
+	if (ids == NULL)
+		return NIL;
+
+	/* This folds an immutable inverse.  That of a public ID is stable, so EXPLAIN shows no ID. */
+	ids = (Expr *) eval_const_expressions(place->root, (Node *) ids);
+	condition = label_added(compare_key(&lookup, ids));
+	fix_opfuncids((Node *) condition);
+
+	if (has_a_use(place, &lookup))
+		return list_make2(label_kept(copyObject(clause), side), condition);
+	return list_make1(condition);
+}
+
+static bool
+is_kept_lookup(const RestrictInfo *restriction)
+{
+	Node *clause = (Node *) restriction->clause;
+
+	return (is_kept(clause, 0) || is_kept(clause, 1)) && may_be_lookup(clause);
+}
+
+static void
+discount(RestrictInfo *restriction)
+{
+	restriction->norm_selec = 1;
+	restriction->outer_selec = 1;
+}
+
+static bool
+is_of_class(PlannerInfo *root, RelOptInfo *rel, EquivalenceClass *class, EquivalenceMember *member,
+			void *wanted)
+{
+	return class == wanted;
+}
+
+/*
+ * The server dissolves an inner join's equality into a class, and makes it anew
+ * for each order of the join.  It keeps what it has made, so ask for those now.
+ */
+static void
+discount_in_class(PlannerInfo *root, EquivalenceClass *class, const RestrictInfo *source)
+{
+	for (int i = -1; (i = bms_next_member(source->clause_relids, i)) >= 0;)
+	{
+		RelOptInfo *rel = root->simple_rel_array[i]; /* NULL for an outer join */
+		const List *made =
+			rel ? generate_implied_equalities_for_column(root, rel, is_of_class, class, NULL) : NIL;
+		const ListCell *cell;
+
+		foreach(cell, made)
+		{
+			if (bms_equal(lfirst_node(RestrictInfo, cell)->clause_relids, source->clause_relids))
+				discount(lfirst(cell));
+		}
+	}
+}
+
+/*
+ * A join condition that was kept selects the same rows as the one that was added,
+ * and must not be counted again.  Call this before joins are planned.
+ */
+void
+discount_kept_lookups(PlannerInfo *root, const RelOptInfo *rel)
+{
+	const ListCell *cell;
+
+	if (rel->reloptkind != RELOPT_BASEREL)
+		return;
+
+	foreach(cell, rel->joininfo)
+	{
+		if (is_kept_lookup(lfirst(cell)))
+			discount(lfirst(cell));
+	}
+	for (int i = -1; (i = bms_next_member(rel->eclass_indexes, i)) >= 0;)
+	{
+		EquivalenceClass *class = list_nth(root->eq_classes, i);
+
+		foreach(cell, class->ec_sources)
+		{
+			if (is_kept_lookup(lfirst(cell)))
+				discount_in_class(root, class, lfirst(cell));
+		}
+	}
+}
