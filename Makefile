@@ -30,6 +30,9 @@ endif
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
+# Public IDs use the OpenSSL that the server was built with, if any.
+SHLIB_LINK += $(filter -lcrypto,$(LIBS))
+
 ifeq ($(PORTNAME),linux)
 SHLIB_LINK += -Wl,--version-script=$(top)src/exports.map
 override CFLAGS += -fno-semantic-interposition

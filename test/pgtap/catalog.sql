@@ -51,17 +51,21 @@ SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
 	WHERE proname ~ '_generate|_holders$' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
 		OR proname IN ('ksid_enable_without_overlaps', 'ksid_check', 'ksid_drop_partitions')
+		OR proname = 'ksid_create_public_id_key'
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,
-	ARRAY['ksid_inspect', 'ksid_partitions', 'ksid_instant', 'ksid_time_bound', 'ksid_range_selectivity'],
-	'the rest are immutable, unless they read the clock, the catalog or the time zone');
+	ARRAY['ksid_inspect', 'ksid_partitions', 'ksid_instant', 'ksid_time_bound', 'ksid_range_selectivity',
+		'ksid_public_id', 'ksid_public_id_to_uuid', 'ksid_public_id_to_bigint', 'ksid_unspell_uuid', 'ksid_unspell_bigint'],
+	'the rest are immutable, unless they read the clock, the catalog, the time zone or the key');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE NOT proisstrict AND prokind = 'f' $$,
+	ARRAY['ksid_create_public_id_key', 'ksid_unspell_uuid', 'ksid_unspell_bigint'] ||
 	ARRAY['snowflake_generate', 'ksid_partitions', 'ksid_create_partitions', 'ksid_drop_partitions'],
 	'functions are strict, unless NULL is a default');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE proparallel <> 's' AND proname !~ '_horizon$' $$,
+	ARRAY['ksid_create_public_id_key'] ||
 	ARRAY['ksid_check', 'ksid_enable_without_overlaps', 'ksid_reset_clock', 'ksid_create_partitions', 'ksid_drop_partitions'],
 	'functions are parallel safe, apart from commands');
 
@@ -73,12 +77,14 @@ SELECT set_eq('SELECT oid FROM functions WHERE proleakproof', $$
 	SELECT oprcode::oid FROM operators
 	UNION SELECT oid FROM functions WHERE proname ~ '_(cmp|cmp_u.id|timestamp|(lower|upper)_bound)$'
 		AND proname !~ '^ksid_'
-$$, 'comparisons, extractors and bounds are leakproof, and nothing that can raise is');
+	UNION SELECT oid FROM functions WHERE proname ~ '^ksid_unspell_' AND prorettype IN ('uuid'::regtype, 'bigint'::regtype)
+$$, 'comparisons, extractors, bounds and inverses are leakproof, and nothing that an argument can make raise is');
 
 SELECT set_eq($$
 	SELECT proname::text FROM functions
 	WHERE prosecdef OR NOT has_function_privilege('public', oid, 'EXECUTE')
-$$, ARRAY['ksid_reset_clock'], 'only ksid_reset_clock() is privileged');
+$$, ARRAY['ksid_reset_clock', 'ksid_public_id_to_uuid', 'ksid_public_id_to_bigint'],
+	'only resetting the clock and decoding a public ID are privileged');
 
 SELECT set_eq($$
 	SELECT proname::text, aggtranstype::regtype::text, oprname::text
