@@ -17,6 +17,7 @@
 
 #include "index/uuid_class.h"
 #include "planner/conditions/conditions.h"
+#include "planner/conditions/lookups.h"
 #include "planner/estimate/estimate.h"
 #include "planner/hooks.h"
 #include "planner/order/order.h"
@@ -148,6 +149,8 @@ amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
 			rewrite_late(root, rel);
 		correct_row_estimate(root, rel);
 	}
+
+	discount_kept_lookups(root, rel);
 
 	orders = wanted_orders(root, rel);
 	foreach(cell, orders)

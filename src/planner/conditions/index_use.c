@@ -48,7 +48,8 @@ contains_subject(Node *node, void *context)
 	if (IsA(subject->written, Var)
 			? is_column((Expr *) node, (Var *) subject->written)
 			: IsA(node, FuncExpr) && call->funcid == subject->call->funcid &&
-				  is_column(strip_relabels(linitial(call->args)), subject->column))
+				  (is_column(strip_relabels(linitial(call->args)), subject->column) ||
+				   is_column(strip_relabels(llast(call->args)), subject->column)))
 		return true;
 	return expression_tree_walker(node, AS_WALKER(contains_subject), context);
 }

@@ -16,6 +16,7 @@
 #include "optimizer/paths.h"
 
 #include "planner/conditions/conditions.h"
+#include "planner/conditions/lookups.h"
 #include "planner/estimate/estimate.h"
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
@@ -33,7 +34,7 @@ has_candidate(const Place *place, const List *conditions)
 
 		if (is_orclause(clause) || is_andclause(clause)
 				? has_candidate(place, ((const BoolExpr *) clause)->args)
-				: may_be_predicate(place->root, place->rel, clause))
+				: may_be_predicate(place->root, place->rel, clause) || may_be_lookup(clause))
 			return true;
 	}
 	return false;
@@ -194,6 +195,8 @@ rewrite_conditions(const Place *place, List *conditions)
 			rewritten = rewrite_predicate(place, predicate, &unguarded);
 		else if (is_orclause(clause))
 			rewritten = rewrite_or(place, (BoolExpr *) clause);
+		else
+			rewritten = rewrite_lookup(place, clause);
 
 		result = rewritten != NIL ? list_concat(result, rewritten) : lappend(result, clause);
 		changed |= rewritten != NIL;
