@@ -141,6 +141,8 @@ decode_zone_abbreviation(const char *lower, int *seconds)
 /* 17 has uuid_extract_timestamp() too, but it does not read version 7. */
 #define CORE_UUIDV7_TIMESTAMP InvalidOid
 
+#define grouping_expressions(entry) NIL
+
 /* The members for all children are in the one list. */
 typedef struct EquivalenceMemberIterator
 {
@@ -161,6 +163,7 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #else
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
 #define PRUNES_RESULT_RELATIONS
+#define grouping_expressions(entry) ((entry)->groupexprs)
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif
 
@@ -170,6 +173,9 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define build_simple_rel_hook_type get_relation_info_hook_type
 #define REL_HOOK_PARAMETERS PlannerInfo *root, Oid relid, bool inhparent, RelOptInfo *rel
 #define REL_HOOK_ARGUMENTS root, relid, inhparent, rel
+
+#define PLANNER_PARAMETERS Query *parse, const char *source, int options, ParamListInfo parameters
+#define PLANNER_ARGUMENTS parse, source, options, parameters
 
 #define SEGMENT_INIT_PARAMETERS void *segment /* NOLINT: not an expression */
 #define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found)
@@ -189,6 +195,11 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 
 #define REL_HOOK_PARAMETERS PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *rte
 #define REL_HOOK_ARGUMENTS root, rel, rte
+
+#define PLANNER_PARAMETERS \
+	Query *parse, const char *source, int options, ParamListInfo parameters, \
+		struct ExplainState *explain
+#define PLANNER_ARGUMENTS parse, source, options, parameters, explain
 
 #define SEGMENT_INIT_PARAMETERS void *segment, void *arg
 #define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found, NULL)

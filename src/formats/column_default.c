@@ -37,9 +37,18 @@ strip_free_casts(Node *node)
 	return node;
 }
 
+/* What follows "prefix" in "string", or NULL if either is not there. */
+static const char *
+after(const char *string, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return string != NULL && strncmp(string, prefix, length) == 0 ? string + length : NULL;
+}
+
 /*
- * If this calls a C function, its symbol and its arguments; otherwise "".  Unlike a
- * name, a symbol cannot be forged, and unlike an address it needs no library loaded.
+ * If this calls a C function, its symbol, and its arguments if it is ours; otherwise "".
+ * Unlike a name, a symbol cannot be forged, and unlike an address it needs no library loaded.
  */
 static const char *
 read_c_call(Node *node, List **args)
@@ -57,19 +66,11 @@ read_c_call(Node *node, List **args)
 	if (((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId)
 	{
 		symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &isnull));
-		*args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
+		if (after(symbol, "ksid_") != NULL)
+			*args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
 	}
 	ReleaseSysCache(tuple);
 	return symbol;
-}
-
-/* What follows "prefix" in "string", or NULL if either is not there. */
-static const char *
-after(const char *string, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return string != NULL && strncmp(string, prefix, length) == 0 ? string + length : NULL;
 }
 
 static bool
@@ -118,16 +119,15 @@ read_format(GeneratorCall *call)
 		return;
 	}
 
-	/* The layout or epoch comes first, unless a time does. */
-	option = list_nth(call->args, strcmp(call->variant, "_at") == 0 ? 1 : 0);
+	/* The layout or epoch comes last, unless a node does. */
+	option = exprType(llast(call->args)) == INT4OID ? linitial(call->args) : llast(call->args);
 	call->option_type = exprType(option);
 	call->format_known =
 		read_option(option, &call->option) && call->kind->configure(call->option, &call->format);
 }
 
-/* Is this a call of one of our generators, bare or under casts that keep its bytes? */
-bool
-read_generator_call(Node *expression, GeneratorCall *call)
+static bool
+read_call(Node *expression, const char *stem, GeneratorCall *call)
 {
 	List *args = NIL;
 	const char *symbol;
@@ -139,7 +139,7 @@ read_generator_call(Node *expression, GeneratorCall *call)
 
 	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
 	{
-		const char *variant = after(after(symbol, (*kind)->name), "_generate");
+		const char *variant = after(after(symbol, (*kind)->name), stem);
 
 		if (variant == NULL)
 			continue;
@@ -153,6 +153,20 @@ read_generator_call(Node *expression, GeneratorCall *call)
 		return true;
 	}
 	return false;
+}
+
+/* Is this a call of one of our generators, bare or under casts that keep its bytes? */
+bool
+read_generator_call(Node *expression, GeneratorCall *call)
+{
+	return read_call(expression, "_generate", call);
+}
+
+/* The same for any function of a format.  The variant is then a word such as "timestamp". */
+bool
+read_format_call(Node *expression, GeneratorCall *call)
+{
+	return read_call(expression, "_", call);
 }
 
 /* The table's own default for the column, or NULL.  The relation cache would need a lock. */

@@ -24,6 +24,7 @@ typedef struct GeneratorCall
 } GeneratorCall;
 
 extern bool read_generator_call(Node *expression, GeneratorCall *call);
+extern bool read_format_call(Node *expression, GeneratorCall *call);
 extern bool column_generator(Oid table, AttrNumber column, GeneratorCall *call);
 
 #endif /* KSID_COLUMN_DEFAULT_H */

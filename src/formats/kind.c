@@ -18,6 +18,8 @@ const IdKind *const id_kinds[] = {
 	&snowflake_kind, &simpleflake_kind, &flake_kind,  NULL,
 };
 
+void (*bound_observer)(FunctionCallInfo fcinfo, Datum id);
+
 typedef void (*EdgeFunction)(const IdFormat *format, IdTime time, uint8_t *id);
 typedef bool (*BoundFunction)(const IdFormat *format, IdTime time, bool inclusive, uint8_t *id);
 
@@ -125,6 +127,16 @@ id_timestamp(FunctionCallInfo fcinfo, const IdKind *kind)
 	PG_RETURN_TIMESTAMPTZ(time);
 }
 
+Datum
+return_bound(FunctionCallInfo fcinfo, const IdFormat *format, const uint8 *id)
+{
+	Datum result = id_to_datum(format, id);
+
+	if (bound_observer != NULL)
+		bound_observer(fcinfo, result);
+	return result;
+}
+
 static Datum
 id_edge(FunctionCallInfo fcinfo, const IdKind *kind, EdgeFunction edge)
 {
@@ -133,7 +145,7 @@ id_edge(FunctionCallInfo fcinfo, const IdKind *kind, EdgeFunction edge)
 	uint8 id[ID_MAX_WIDTH];
 
 	edge(format, PG_GETARG_TIMESTAMPTZ(0), id);
-	return id_to_datum(format, id);
+	return return_bound(fcinfo, format, id);
 }
 
 /* F_min(time) */
@@ -160,7 +172,7 @@ id_bound(FunctionCallInfo fcinfo, const IdKind *kind, BoundFunction bound)
 
 	if (format == NULL || !bound(format, PG_GETARG_TIMESTAMPTZ(0), PG_GETARG_BOOL(1), id))
 		PG_RETURN_NULL();
-	return id_to_datum(format, id);
+	return return_bound(fcinfo, format, id);
 }
 
 /* F_lower_bound(time, inclusive) */

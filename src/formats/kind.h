@@ -42,6 +42,9 @@ extern const IdKind flake_kind;
 
 extern const IdKind *const id_kinds[]; /* ends with NULL */
 
+/* Is shown each ID that is made from a time, the call's first argument.  It must not raise. */
+extern void (*bound_observer)(FunctionCallInfo fcinfo, Datum id);
+
 extern void check_id_kinds(void);
 extern PGFunction function_address(Oid function);
 extern const IdKind *kind_of_type(Oid type);
@@ -50,6 +53,7 @@ extern const IdFormat *call_format(FunctionCallInfo fcinfo, const IdKind *kind, 
 
 extern Datum id_from_horizon(const IdFormat *format, Position horizon);
 
+extern Datum return_bound(FunctionCallInfo fcinfo, const IdFormat *format, const uint8 *id);
 extern Datum id_timestamp(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_min(FunctionCallInfo fcinfo, const IdKind *kind);
 extern Datum id_max(FunctionCallInfo fcinfo, const IdKind *kind);

@@ -176,5 +176,5 @@ id_from_parts(FunctionCallInfo fcinfo, const IdKind *kind)
 					0);
 	for (int i = 0; i < format->nfields; i++)
 		field_from_datum(format, &format->fields[i], id, PG_GETARG_DATUM(first + i));
-	return id_to_datum(format, id);
+	return first > 0 ? return_bound(fcinfo, format, id) : id_to_datum(format, id);
 }
