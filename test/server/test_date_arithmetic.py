@@ -163,8 +163,8 @@ def test_bad_recipes(db):
         "'< epoch', now()",
         "'< before', interval '1 day', 1",
         "'< range', int4range(1, 2)",
-        "'< run', ARRAY[1], 0",
-        "'< run', ARRAY[now()], 16",
+        "'< list', ARRAY[1], 0, 1",
+        "'< list', ARRAY[now()], 16, 16",
         "'< time', VARIADIC ARRAY[now()]",
     ]:
         with pytest.raises(psycopg.errors.InvalidParameterValue):

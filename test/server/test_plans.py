@@ -370,3 +370,36 @@ def test_ordinary_commands(table):
         table.rows(command)
     counts = table.rows("SELECT count(*) FROM gone UNION ALL SELECT count(*) FROM m")
     assert counts == [(ROWS_A_DAY / 2,)] * 2
+
+
+@pytest.fixture
+def locked_down(db):
+    """Only the owner may call ksid's functions. The role ends with the transaction."""
+    db.rows(
+        """BEGIN; CREATE ROLE reader; SET plan_cache_mode = force_generic_plan;
+           CREATE TABLE t (id ulid PRIMARY KEY,
+                           created_at timestamptz GENERATED ALWAYS AS (ulid_timestamp(id)) STORED);
+           INSERT INTO t VALUES (ulid_min('2024-01-01')); GRANT SELECT ON t TO reader;
+           REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA public FROM PUBLIC"""
+    )
+    return db
+
+
+@pytest.mark.parametrize("granted", ["ulid_timestamp", "ulid_timestamp, ulid_upper_bound, ulid_ge"])
+def test_rewrite_needs_no_right_that_the_query_does_not(locked_down, granted):
+    locked_down.rows(f"GRANT EXECUTE ON FUNCTION {granted} TO reader; SET ROLE reader")
+    for test in ["< '2025-01-01'", "< now()", "IN ('2024-01-01', '2025-01-01')"]:
+        assert locked_down.value(f"SELECT count(*) FROM t WHERE ulid_timestamp(id) {test}") == 1
+
+
+def test_cached_plan_is_made_again_for_another_role(locked_down):
+    locked_down.rows(
+        """PREPARE stored AS SELECT created_at FROM t WHERE created_at < $1;
+           PREPARE called AS SELECT FROM t WHERE ulid_timestamp(id) < '2025-01-01';
+           GRANT EXECUTE ON FUNCTION ulid_le TO PUBLIC"""
+    )
+    assert "id <=" in locked_down.plan("EXECUTE stored (now())")
+    assert "id <=" in locked_down.plan("EXECUTE called")
+    assert len(locked_down.rows("SET ROLE reader; EXECUTE stored (now())")) == 1
+    with pytest.raises(psycopg.errors.InsufficientPrivilege, match="ulid_timestamp"):
+        locked_down.rows("EXECUTE called")

@@ -16,12 +16,10 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
-#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 
-#include "planner/conditions/calendar.h"
 #include "planner/conditions/conditions.h"
 #include "planner/query/query.h"
 
@@ -42,7 +40,7 @@ constant_id(const Subject *subject, End end, IdTime time, bool inclusive)
  * An expression for the first ID after the time, or for the last one before it.
  * NULL if the function that it takes cannot be called.
  */
-Expr *
+static Expr *
 id_at_time(const Subject *subject, End end, Expr *time, bool inclusive)
 {
 	const IdKind *kind = subject->kind;
@@ -67,14 +65,14 @@ id_at_time(const Subject *subject, End end, Expr *time, bool inclusive)
 }
 
 /* The smallest or the largest ID that holds a time. */
-Expr *
+static Expr *
 last_id_towards(const Subject *subject, End end)
 {
 	return constant_id(subject, end, end == LOWER_END ? DT_NOBEGIN : DT_NOEND, true);
 }
 
 /* "key >= id" or "key <= id". */
-Expr *
+static Expr *
 bound_key(const Subject *subject, End end, Expr *id)
 {
 	if (IsA(id, Const) && ((Const *) id)->constisnull)
@@ -133,10 +131,7 @@ make_any_of(const List *arms)
  * The bounds for each form of condition on the time.
  */
 
-/* A longer list is searched in runs, since planning a range for each time would take longer. */
-#define MAX_LISTED_TIMES 2000
-
-bool
+static bool
 predicate_has_end(const Predicate *predicate, End end)
 {
 	if (predicate->form == FORM_RANGE)
@@ -179,11 +174,12 @@ end_id(const Predicate *predicate, const Steps *steps, Expr *operand, End end, b
 }
 
 /* The bound at each end that the predicate has; NIL if one cannot be made. */
-static List *
-bound_ends(const Predicate *predicate, const Steps *steps, Expr *operand, bool inclusive)
+List *
+bound_operand(const Predicate *predicate, const Steps *steps, Expr *operand, bool inclusive)
 {
 	List *bounds = NIL;
 
+	operand = relabel_as(operand, predicate->type);
 	for (End end = LOWER_END; end <= UPPER_END; end++)
 	{
 		Expr *id;
@@ -198,12 +194,6 @@ bound_ends(const Predicate *predicate, const Steps *steps, Expr *operand, bool i
 	return bounds;
 }
 
-static List *
-bound_operand(const Predicate *predicate, const Steps *steps, Expr *operand, bool inclusive)
-{
-	return bound_ends(predicate, steps, relabel_as(operand, predicate->type), inclusive);
-}
-
 static Translation
 translate_range(const Predicate *predicate)
 {
@@ -211,76 +201,6 @@ translate_range(const Predicate *predicate)
 
 	steps.reading = "range";
 	return (Translation){bound_operand(predicate, &steps, predicate->operand, true)};
-}
-
-/* Returns false unless the planner can see each element of the array, and there are few enough. */
-static bool
-list_elements(const Predicate *predicate, List **elements)
-{
-	const ArrayExpr *written = (const ArrayExpr *) predicate->operand;
-	const Const *constant = (const Const *) predicate->operand;
-	ArrayType *array;
-	ArrayIterator iterator;
-	int16 length;
-	bool by_value;
-	Datum value;
-	bool isnull;
-
-	*elements = IsA(written, ArrayExpr) ? written->elements : NIL;
-	if (IsA(written, ArrayExpr))
-		return !written->multidims && list_length(*elements) <= MAX_LISTED_TIMES;
-	if (!IsA(constant, Const) || constant->constisnull)
-		return false;
-
-	array = DatumGetArrayTypeP(constant->constvalue);
-	if (ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) > MAX_LISTED_TIMES)
-		return false;
-
-	get_typlenbyval(predicate->type, &length, &by_value);
-	iterator = array_create_iterator(array, 0, NULL);
-	while (array_iterate(iterator, &value, &isnull))
-		*elements = lappend(*elements, makeConst(predicate->type, -1, InvalidOid, length, value,
-												 isnull, by_value));
-	return true;
-}
-
-static List *
-bound_run(const Predicate *predicate, int run)
-{
-	Steps steps = predicate->steps;
-	Oid type = get_array_type(predicate->type);
-
-	/* An array of a domain is another type, which ksid_time_bound() does not read. */
-	if (!is_time_type(predicate->type) ||
-		getBaseType(exprType((Node *) predicate->operand)) != type)
-		return NIL;
-
-	steps.reading = "run";
-	steps.arguments =
-		lcons(makeConst(INT4OID, -1, InvalidOid, sizeof(int32), Int32GetDatum(run), false, true),
-			  list_copy(steps.arguments));
-	return bound_ends(predicate, &steps, relabel_as(predicate->operand, type), true);
-}
-
-/* A range for each time in the list, or else for each run of them. */
-static Translation
-translate_list(const Predicate *predicate)
-{
-	List *elements;
-	bool is_listed = list_elements(predicate, &elements);
-	List *arms = NIL;
-
-	for (int i = 0; i < (is_listed ? list_length(elements) : ARRAY_RUNS); i++)
-	{
-		CHECK_FOR_INTERRUPTS();
-		arms = lappend(arms, is_listed ? bound_operand(predicate, &predicate->steps,
-													   list_nth(elements, i), true)
-									   : bound_run(predicate, i));
-		if (llast(arms) == NIL)
-			return (Translation){NIL};
-	}
-	return (Translation){make_ands_implicit(make_any_of(arms)),
-						 .exact = is_listed && is_plain(&predicate->steps)};
 }
 
 static bool
@@ -417,7 +337,7 @@ translate_predicate(PlannerInfo *root, const RelOptInfo *rel, const Predicate *p
 		case FORM_RANGE:
 			return translate_range(predicate);
 		case FORM_LIST:
-			return translate_list(predicate);
+			return (Translation){bound_list(root, rel, predicate)};
 		case FORM_KEYSET:
 			return translate_keyset(predicate);
 		case FORM_IS_NULL:

@@ -8,6 +8,7 @@
 #include "datatype/timestamp.h"
 #include "fmgr.h"
 #include "pgtime.h"
+#include "utils/array.h"
 
 /* calendar.c */
 
@@ -47,9 +48,6 @@ extern void undo_addition(TimeLimit *limit, const Interval *interval, int sign, 
 
 /* operands.c */
 
-/* An array that is unknown at plan time is searched as this many ranges. */
-#define ARRAY_RUNS 16
-
 typedef struct Operand
 {
 	Datum value;
@@ -63,7 +61,7 @@ extern Oid time_range_element(Oid type);
 extern Timestamp operand_time(Operand operand);
 extern Timestamp operand_unix_time(Operand operand, bool round_up);
 extern bool operand_range_end(Operand operand, bool is_upper, Timestamp *time, bool *inclusive);
-extern bool operand_run_end(Operand operand, int run, bool is_upper, Timestamp *time);
+extern bool list_range_end(ArrayType *array, int range, int ranges, bool is_upper, Timestamp *time);
 
 /* time_bound.c */
 

@@ -69,24 +69,24 @@ typedef enum End
 	UPPER_END
 } End;
 
-extern Expr *id_at_time(const Subject *subject, End end, Expr *time, bool inclusive);
-extern Expr *last_id_towards(const Subject *subject, End end);
-extern Expr *bound_key(const Subject *subject, End end, Expr *id);
-extern bool is_constant_false(const Expr *condition);
-extern bool has_constant_false(const List *conditions);
-extern Expr *make_any_of(const List *arms);
-
 typedef struct Translation
 {
 	List *bounds; /* conditions on the ID that follow from the predicate; NIL if there are none */
 	bool exact;	  /* among values that hold a time, the predicate also follows from them */
 } Translation;
 
-extern bool predicate_has_end(const Predicate *predicate, End end);
+extern bool is_constant_false(const Expr *condition);
+extern bool has_constant_false(const List *conditions);
+extern Expr *make_any_of(const List *arms);
+extern List *bound_operand(const Predicate *predicate, const Steps *steps, Expr *operand,
+						   bool inclusive);
 extern Translation translate_predicate(PlannerInfo *root, const RelOptInfo *rel,
 									   const Predicate *predicate);
-
 extern List *make_guards(const List *predicates);
+
+/* lists.c */
+
+extern List *bound_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate);
 
 /* index_use.c */
 

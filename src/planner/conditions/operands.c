@@ -124,41 +124,41 @@ operand_range_end(Operand operand, bool is_upper, Timestamp *time, bool *inclusi
 	return true;
 }
 
-static int
-compare_times(const void *left, const void *right)
+static inline Timestamp
+element_time(ArrayType *array, int64 number)
 {
-	return timestamp_cmp_internal(*(const Timestamp *) left, *(const Timestamp *) right);
+	const void *data = ARR_DATA_PTR(array);
+
+	if (ARR_ELEMTYPE(array) == DATEOID)
+		return operand_time((Operand){DateADTGetDatum(((const DateADT *) data)[number]), DATEOID});
+	return ((const Timestamp *) data)[number];
 }
 
 /*
- * Sort an array of times, cut it into ARRAY_RUNS runs of equal length, and give
- * one end of one of them.  Returns false if that run is empty.
+ * Cover an array of times with so many ranges, and give one end of one of them.
+ * Returns false if that range is empty.  Each time has its own range if there are
+ * enough, and otherwise the first range covers all.
+ *
+ * This may be called for each row, so it reads the array in place.  NULLs take no
+ * room there.
  */
 bool
-operand_run_end(Operand operand, int run, bool is_upper, Timestamp *time)
+list_range_end(ArrayType *array, int range, int ranges, bool is_upper, Timestamp *time)
 {
-	ArrayType *array = DatumGetArrayTypeP(operand.value);
-	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
-	Operand element = {.type = ARR_ELEMTYPE(array)};
-	Timestamp *times =
-		palloc_extended(sizeof(Timestamp) * ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)),
-						MCXT_ALLOC_HUGE);
-	int64 count = 0;
-	int64 first;
-	int64 end;
-	bool isnull;
+	size_t size = ARR_ELEMTYPE(array) == DATEOID ? sizeof(DateADT) : sizeof(Timestamp);
+	int64 count = (int64) ((ARR_SIZE(array) - ARR_DATA_OFFSET(array)) / size);
+	Timestamp end;
 
-	while (array_iterate(iterator, &element.value, &isnull))
+	if (range >= (count <= ranges ? count : 1))
+		return false;
+
+	end = element_time(array, range);
+	for (int64 i = 1; count > ranges && i < count; i++)
 	{
-		if (!isnull)
-			times[count++] = operand_time(element);
-	}
-	qsort(times, count, sizeof(Timestamp), compare_times);
+		Timestamp other = element_time(array, i);
 
-	first = count * run / ARRAY_RUNS;
-	end = count * (run + 1) / ARRAY_RUNS;
-	if (first < end)
-		*time = times[is_upper ? end - 1 : first];
-	pfree(times);
-	return first < end;
+		end = is_upper ? Max(end, other) : Min(end, other);
+	}
+	*time = end;
+	return true;
 }

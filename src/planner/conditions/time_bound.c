@@ -13,6 +13,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "pgtime.h"
@@ -123,12 +124,15 @@ read_limit(Reader *reader, TimeLimit *limit)
 	}
 	else
 	{
-		int run;
+		int range;
+		int ranges;
 
-		require(word_is(reader, "run") && is_time_type(get_element_type(operand.type)));
-		run = DatumGetInt32(next_argument_of_type(reader, INT4OID));
-		require(run >= 0 && run < ARRAY_RUNS);
-		if (!operand_run_end(operand, run, limit->is_upper, &time))
+		require(word_is(reader, "list") && is_time_type(get_element_type(operand.type)));
+		range = DatumGetInt32(next_argument_of_type(reader, INT4OID));
+		ranges = DatumGetInt32(next_argument_of_type(reader, INT4OID));
+		require(range >= 0 && range < ranges);
+		if (!list_range_end(DatumGetArrayTypeP(operand.value), range, ranges, limit->is_upper,
+							&time))
 			return false;
 	}
 
@@ -207,6 +211,9 @@ follow_recipe(FunctionCallInfo fcinfo)
  * stable function.
  */
 
+/* Each partition has memos of its own, so they must not hold copies of a long list. */
+#define MAX_MEMO_BYTES 512
+
 typedef struct Argument
 {
 	Datum value; /* a copy, or 0 before the first call */
@@ -223,12 +230,22 @@ typedef struct Memo
 	Argument arguments[FLEXIBLE_ARRAY_MEMBER];
 } Memo;
 
+static bool
+is_too_large(const Argument *argument, Datum value)
+{
+	return argument->length == -1 && toast_raw_datum_size(value) > MAX_MEMO_BYTES;
+}
+
 /* PL/pgSQL passes an array that it has built as a pointer, while our copy is flat. */
 static bool
 is_same(const Argument *last, Datum value)
 {
 	if (last->length == -1 && VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(value)))
+	{
+		if (is_too_large(last, value))
+			return false;
 		value = datumCopy(value, false, -1);
+	}
 	return datumIsEqual(last->value, value, last->by_value, last->length);
 }
 
@@ -251,25 +268,35 @@ memo_recall(FunctionCallInfo fcinfo, NullableDatum *result)
 }
 
 static Memo *
-make_memo(FunctionCallInfo fcinfo)
+get_memo(FunctionCallInfo fcinfo)
 {
-	Memo *memo = palloc0(offsetof(Memo, arguments) + PG_NARGS() * sizeof(Argument));
+	Memo *memo = fcinfo->flinfo->fn_extra;
 
+	if (memo != NULL)
+		return memo;
+
+	memo = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt,
+								  offsetof(Memo, arguments) + PG_NARGS() * sizeof(Argument));
 	for (int i = 0; i < PG_NARGS(); i++)
 		get_typlenbyval(get_fn_expr_argtype(fcinfo->flinfo, i), &memo->arguments[i].length,
 						&memo->arguments[i].by_value);
+	fcinfo->flinfo->fn_extra = memo;
 	return memo;
 }
 
 static void
 memo_store(FunctionCallInfo fcinfo, NullableDatum result)
 {
-	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-	Memo *memo = fcinfo->flinfo->fn_extra;
+	Memo *memo = get_memo(fcinfo);
+	MemoryContext caller;
 
-	if (memo == NULL)
-		fcinfo->flinfo->fn_extra = memo = make_memo(fcinfo);
+	for (int i = 0; i < PG_NARGS(); i++)
+	{
+		if (is_too_large(&memo->arguments[i], PG_GETARG_DATUM(i)))
+			return;
+	}
 
+	caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 	memo->zone = NULL;
 	for (int i = 0; i < PG_NARGS(); i++)
 	{

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+#include "access/transam.h"
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -24,15 +26,61 @@
 #include "types/btree_family.h"
 
 static bool
+is_open_to_all(Oid function)
+{
+	HeapTuple tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+	bool is_default;
+	Datum acl;
+	bool is_open;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	acl = SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_proacl, &is_default);
+	is_open = is_default ||
+			  aclmask(DatumGetAclP(acl), ACL_ID_PUBLIC, ((Form_pg_proc) GETSTRUCT(tuple))->proowner,
+					  ACL_EXECUTE, ACLMASK_ANY) != 0;
+	ReleaseSysCache(tuple);
+	return is_open;
+}
+
+static bool
 may_execute(Oid function)
 {
 	return function_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
 }
 
-/*
- * The format of which this function is F_timestamp, or NULL.  If the caller may
- * not execute it, it is left in the query to say so.
- */
+/* May the caller execute the function?  If another role might not, the plan is for this role alone. */
+bool
+plan_may_call(PlannerInfo *root, Oid function)
+{
+	if (is_open_to_all(function))
+		return true;
+	root->glob->dependsOnRole = true;
+	return may_execute(function);
+}
+
+/* We add none of the server's own functions but those that compare and tell the time. */
+static bool
+is_forbidden(Oid function, void *root)
+{
+	return function >= FirstNormalObjectId && !plan_may_call(root, function);
+}
+
+static bool
+calls_forbidden(Node *node, void *root)
+{
+	return node != NULL && (check_functions_in_node(node, is_forbidden, root) ||
+							expression_tree_walker(node, AS_WALKER(calls_forbidden), root));
+}
+
+/* The same for all the functions in an expression, with those of its operators. */
+bool
+plan_may_evaluate(PlannerInfo *root, Node *expression)
+{
+	return !calls_forbidden(expression, root);
+}
+
+/* The format of which this function is F_timestamp, or NULL. */
 const IdKind *
 extractor_kind(Oid function)
 {
@@ -46,7 +94,7 @@ extractor_kind(Oid function)
 	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
 	{
 		if ((*kind)->timestamp == address)
-			return may_execute(function) ? *kind : NULL;
+			return *kind;
 	}
 	return NULL;
 }

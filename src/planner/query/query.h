@@ -12,6 +12,8 @@
 
 /* expressions.c */
 
+extern bool plan_may_call(PlannerInfo *root, Oid function);
+extern bool plan_may_evaluate(PlannerInfo *root, Node *expression);
 extern const IdKind *extractor_kind(Oid function);
 extern bool is_function_at(Oid function, PGFunction address);
 extern Expr *make_call(Oid schema, const char *name, PGFunction address, List *args);
@@ -36,6 +38,7 @@ strip_relabels(Expr *expr)
  * means "unknown" to the server.  Losing a label can cost speed, and the protection
  * of pruning/, but never makes a condition wrong.
  */
+
 /* A condition on the ID that the rewrite made. */
 #define LABEL_ADDED (-2)
 
@@ -127,6 +130,7 @@ typedef Node *(*Question)(Oid table, const List *members, Oid topic);
 
 extern bool has_members(PlannerInfo *root, const RelOptInfo *rel);
 extern Node *survey(Question question, Oid table, bool with_members, Oid topic);
+extern int count_tables(PlannerInfo *root, Index rti);
 
 /* time_of_id.c */
 

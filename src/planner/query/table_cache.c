@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_inherits.h"
+#include "miscadmin.h"
 #include "parser/parsetree.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"
@@ -128,4 +129,35 @@ survey(Question question, Oid table, bool with_members, Oid topic)
 	if (changes == changes_before)
 		remember(answer, members);
 	return answer.value;
+}
+
+static Node *
+number_of_members(Oid table, const List *members, Oid unused)
+{
+	return (Node *) makeInteger(list_length(members));
+}
+
+/* How many tables a scan of the relation can reach, before any is pruned.  At least 1. */
+int
+count_tables(PlannerInfo *root, Index rti)
+{
+	const RangeTblEntry *entry = planner_rt_fetch(rti, root);
+	const ListCell *cell;
+	int count = 0;
+
+	check_stack_depth();
+	if (entry->rtekind == RTE_RELATION)
+		return has_subclass(entry->relid)
+				   ? intVal(survey(number_of_members, entry->relid, true, InvalidOid))
+				   : 1;
+
+	/* A UNION ALL. */
+	foreach(cell, root->append_rel_list)
+	{
+		const AppendRelInfo *member = lfirst(cell);
+
+		if (member->parent_relid == rti)
+			count += count_tables(root, member->child_relid);
+	}
+	return Max(count, 1);
 }

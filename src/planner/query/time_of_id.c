@@ -242,5 +242,8 @@ match_subject(PlannerInfo *root, const RelOptInfo *rel, Expr *expr, Subject *sub
 		return match_core_extractor(root, rel, subject);
 	subject->kind = extractor_kind(subject->call->funcid);
 	subject->schema = get_func_namespace(subject->call->funcid);
-	return subject->kind != NULL && match_format(subject);
+
+	/* If the caller may not execute the extractor, it is left in the query to say so. */
+	return subject->kind != NULL && plan_may_call(root, subject->call->funcid) &&
+		   match_format(subject);
 }

@@ -25,13 +25,16 @@ parent_of(PlannerInfo *root, const RelOptInfo *rel)
 	return member ? root->simple_rel_array[member->parent_relid] : NULL;
 }
 
+/* An edit that the caller would not be allowed to run is dropped. */
 static bool
 edit_list(const Place *place, Editor editor, Node **conditions)
 {
-	Node *before = *conditions;
+	Node *edited = (Node *) editor(place, (List *) *conditions);
 
-	*conditions = (Node *) editor(place, (List *) before);
-	return *conditions != before;
+	if (edited == *conditions || !plan_may_evaluate(place->root, edited))
+		return false;
+	*conditions = edited;
+	return true;
 }
 
 /* Returns whether there is an antijoin at or below the node. */

@@ -1,0 +1,61 @@
+"""Lists and arrays of times are served when short, and cost little when long."""
+
+import pytest
+from plans import EVENTS, assert_served, checked_rows, make_events, tables_read
+
+COUNT = "SELECT count(*) FROM t WHERE ulid_timestamp(id)"
+WRITTEN = {
+    "constant": "= ANY ('{{{}}}'::{type}[])",
+    "unknown": "= ANY ((SELECT '{{{}}}'::{type}[])::{type}[])",
+    "computed": "= ANY (CASE WHEN now() IS NOT NULL THEN '{{{}}}'::{type}[] END)",
+}
+
+
+def condition(db, how, count, step, type="timestamptz"):
+    """The latest time comes first, and there is a NULL among them."""
+    times = db.column(
+        f"""SELECT (timestamp '2024-01-10' + n * interval '{step}')::{type}::text
+            FROM generate_series({count} - 1, 0, -1) n"""
+    )
+    return WRITTEN[how].format(",".join([times[0], "NULL", *times[1:]]), type=type)
+
+
+@pytest.mark.parametrize("how, count", [("constant", 60), ("unknown", 16)])
+def test_short_list_reads_only_its_rows(db, how, count):
+    make_events(db)
+    assert_served(db, f"{COUNT} {condition(db, how, count, '1 day')}", count)
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_long_list_reads_from_its_first_time_to_its_last(db, partitioned):
+    make_events(db, partitioned=partitioned)
+    for how in WRITTEN:
+        sql = f"{COUNT} {condition(db, how, 200, '30 min')}"
+        assert checked_rows(db, sql) == [(200,)]
+        assert_served(db, sql, EVENTS // 10)
+        for type in ("date", "timestamp"):
+            assert checked_rows(db, f"{COUNT} {condition(db, how, 70, '1 day', type)}") == [(70,)]
+
+
+def test_few_times_skip_the_partitions_between_them(db):
+    make_events(db, partitioned=True)
+    assert len(tables_read(db, f"{COUNT} {condition(db, 'constant', 7, '2 weeks')}")) == 7
+
+
+def test_list_with_no_index_is_left_alone(db):
+    make_events(db)
+    db.rows("ALTER TABLE t DROP CONSTRAINT t_pkey; DROP INDEX t_tenant_id_idx")
+    assert "id >=" not in db.plan(f"{COUNT} {condition(db, 'constant', 20, '1 day')}")
+
+
+@pytest.mark.parametrize("how", ["constant", "unknown"])
+def test_memory_does_not_grow_as_the_list_times_the_partitions(db, how):
+    make_events(db, partitioned=True)
+    sql = f"{COUNT} {condition(db, how, 2000, '1 hour')}"
+    held = {}
+    for state in ("on", "off"):
+        db.rows(f"BEGIN; SET LOCAL ksid.enable_time_rewrite = {state}")
+        db.rows(f"DECLARE c CURSOR FOR {sql}; MOVE c")
+        held[state] = db.value("SELECT sum(total_bytes) FROM pg_backend_memory_contexts")
+        db.rows("ROLLBACK")
+    assert held["on"] < 2 * held["off"]
