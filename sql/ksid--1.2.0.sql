@@ -1909,6 +1909,39 @@ COMMENT ON TYPE flake IS 'A Boundary Flake: 16 bytes, written as 18 to 22 digits
 COMMENT ON FUNCTION flake_generate() IS 'A new Flake that does not repeat, even after a crash. The worker is ksid.flake_worker_id, or random for each start of the server.';
 
 --
+-- A support function loads the library while a query is planned, in time to compare the
+-- call's layout with that of a column. Those that read a time have had one all along.
+--
+
+ALTER FUNCTION snowflake_min(timestamptz, snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_max(timestamptz, snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_lower_bound(timestamptz, boolean, snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_upper_bound(timestamptz, boolean, snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_horizon(snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_parts(bigint, snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_from_parts(timestamptz, integer, integer, snowflake_layout) SUPPORT ksid_timestamp_support;
+
+ALTER FUNCTION simpleflake_min(timestamptz, timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_max(timestamptz, timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_lower_bound(timestamptz, boolean, timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_upper_bound(timestamptz, boolean, timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_horizon(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_parts(bigint, timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_from_parts(timestamptz, integer, timestamptz) SUPPORT ksid_timestamp_support;
+
+ALTER FUNCTION uuidv6_min(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv6_max(timestamptz) SUPPORT ksid_timestamp_support;
+
+ALTER FUNCTION uuidv7_min(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv7_max(timestamptz) SUPPORT ksid_timestamp_support;
+
+ALTER FUNCTION uuidv8_min(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv8_max(timestamptz) SUPPORT ksid_timestamp_support;
+
+ALTER FUNCTION ulid_min(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION ulid_max(timestamptz) SUPPORT ksid_timestamp_support;
+
+--
 -- Public IDs
 --
 
@@ -2006,3 +2039,11 @@ GRANT EXECUTE ON FUNCTION
 	ksid_unspell_typeid(text, text), ksid_unspell_typeid(text, text[]),
 	ksid_unspell_ulid(text), ksid_unspell_ulid(text[])
 	TO PUBLIC;
+
+--
+-- Fail if a function made above could take calls that are meant for another. This comes last.
+--
+
+CREATE FUNCTION ksid_refuse_capture() RETURNS void AS 'MODULE_PATHNAME' LANGUAGE C;
+SELECT ksid_refuse_capture();
+DROP FUNCTION ksid_refuse_capture();

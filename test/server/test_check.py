@@ -12,17 +12,17 @@ from psycopg.errors import AmbiguousFunction, InternalError_, ObjectNotInPrerequ
 ODD_SCHEMA = '"odd ""name"'
 
 
-def found(db, function="ksid_check"):
-    return db.rows(f"SELECT problem, object FROM {function}()")
+def found(db):
+    return db.rows("SELECT problem, object FROM ksid_check()")
 
 
 def version(db):
     return db.connection.info.server_version // 10000
 
 
-def run_remedies(server, db, function="ksid_check"):
+def run_remedies(server, db):
     """In psql as the manual says, and with no search path, which a remedy must not need."""
-    script = "\n".join(["SET search_path = '';", *db.column(f"SELECT remedy FROM {function}()")])
+    script = "\n".join(["SET search_path = '';", *db.column("SELECT remedy FROM ksid_check()")])
     server.run("psql", "-X", "-v", "ON_ERROR_STOP=1", db.connection.info.dbname, stdin=script)
 
 
@@ -204,8 +204,7 @@ def test_brin_on_a_domain(server, db, family):
     assert db.value(definition) == before.replace(", id", ", ((id)::flake)")
 
 
-def test_installing_beside_namesakes_changes_calls(server, db):
-    """A limit, which the manual states."""
+def test_moving_the_extension_to_its_namesakes_changes_calls(server, db):
     db.rows(
         """DROP EXTENSION ksid;
            CREATE FUNCTION snowflake_generate() RETURNS bigint RETURN 42;
@@ -431,16 +430,5 @@ def test_without_overlaps_disabled(server, db):
 
 
 def test_update_missing(server, db):
-    db.rows(
-        """DROP EXTENSION ksid; CREATE EXTENSION ksid VERSION '1.0.0';
-           CREATE DOMAIN d AS ulid; CREATE TABLE t (id d); CREATE INDEX i ON t USING brin (id)"""
-    )
-    with pytest.raises(psycopg.errors.UndefinedFunction):
-        found(db)
-    rows = db.rows(example("docs/checking.md", "check-before-update"))
-    assert [row[:2] for row in rows] == [
-        ("update_missing", "extension ksid"),
-        ("brin_on_domain", "index public.i"),
-    ]
-    run_remedies(server, db, "pg_temp.ksid_check")
-    assert found(db) == []
+    db.rows("DROP EXTENSION ksid; CREATE EXTENSION ksid VERSION '1.1.0'")
+    mend(server, db, ("update_missing", "extension ksid"))

@@ -4,6 +4,8 @@ import pytest
 import stored_data
 from cluster import Cluster
 from formats import IDENTITY
+from manual import example
+from psycopg.errors import CheckViolation
 
 # Database: the role that owns, dumps and restores it, and the extension's schema.
 DATABASES = {"usual": ("postgres", "public"), "owned": ("app", "ids")}
@@ -90,6 +92,33 @@ def test_a_dump_of_one_table_leaves_the_mark_behind(source, target):
     target.sql("CREATE EXTENSION ksid")
     target.run("psql", "-X", stdin=source.run("pg_dump", "--table=snowflakes", "usual"))
     assert target.sql("SELECT snowflake_generate() < max(id) FROM snowflakes") == [(True,)]
+
+
+@pytest.mark.parametrize("type, format", [("ulid", "ulid"), ("uuid", "uuidv7")])
+def test_the_check_for_clients_ids_holds_and_restores(server, db, dbname, tmp_path, type, format):
+    table = example("docs/formats.md", "client-ids")
+    db.rows(table.replace("id ulid", f"id {type}").replace("ulid_time", f"{format}_time"))
+    insert = f"INSERT INTO notes VALUES ({format}_generate_at(now() + %s))"
+    for offset in "-5 years", "0 s", "4 min":
+        db.rows(insert, offset)
+    rows = db.rows("SELECT id::text FROM notes ORDER BY id")
+
+    def verify():
+        db.rows("INSERT INTO notes TABLE notes ON CONFLICT (id) DO UPDATE SET body = 'again'")
+        assert db.rows("SELECT id::text FROM notes ORDER BY id") == rows
+        for id in "f47ac10b-58cc-4372-a567-0e02b2c3d479", "00000000-0000-0000-0000-000000000000":
+            with pytest.raises(CheckViolation):
+                db.rows("INSERT INTO notes VALUES (%s)", id)
+        with pytest.raises(CheckViolation):
+            db.rows(insert, "1 hour")
+
+    verify()
+    dump = server.run("pg_dump", "--clean", dbname)
+    server.run("psql", "-X", "-v", "ON_ERROR_STOP=1", dbname, stdin=dump)
+    verify()
+    server.run("pg_dump", "-Fc", "-f", tmp_path / "archive", dbname)
+    server.run("pg_restore", "--clean", "-ej2", "-d", dbname, tmp_path / "archive")
+    verify()
 
 
 def test_implied_equality_needs_the_search_path(server, db, dbname):

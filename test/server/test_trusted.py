@@ -85,7 +85,7 @@ def create_decoys(owner):
     statements = [
         f"CREATE FUNCTION {name}({arguments}) RETURNS boolean {DECOY_BODY}"
         for name in {*names, *built_in}
-        for arguments in ["name", "text, text", "uuid, uuid", "timestamptz, boolean, text"]
+        for arguments in ["name", "text, name", "uuid, uuid", "timestamptz, boolean, text"]
     ]
     statements += [
         f"CREATE OPERATOR {symbol} (LEFTARG = uuid, RIGHTARG = uuid, FUNCTION = mine.uuid_cmp)"
@@ -96,8 +96,9 @@ def create_decoys(owner):
 
 
 def test_near_misses_are_not_picked_up(owner, db):
+    """Outside a restore, the install would be refused for their names alone."""
     create_decoys(owner)
-    owner.rows("CREATE EXTENSION ksid")
+    owner.rows("SET LOCAL row_security = off; CREATE EXTENSION ksid")
 
     # Among the dependents are the members of operator families, and their operators.
     assert [] == db.rows(

@@ -97,6 +97,31 @@ known_tids(void)
 	check_known(tid_decode, &tid_format, known, LENGTH(known));
 }
 
+static bool
+uuid_decode(const char *text, size_t len, uint8_t *id)
+{
+	return hex_decode_uuid(text, len, id).status == PARSE_OK;
+}
+
+/*
+ * These were made at known times: by Python's uuid7 0.1.0, and by ramsey/uuid 4.6 with
+ * the generator and codec that Laravel chooses.
+ */
+static void
+known_uuids_with_other_times(void)
+{
+	uint8_t id[ID_MAX_WIDTH];
+	IdTime time = 0;
+
+	CHECK(uuid_decode(TEXT("06774858-0fcd-76e9-8000-b39131bdbeee"), id));
+	CHECK(format_time(&uuidv7_draft_format, id, &time));
+	CHECK_EQ(time - UNIX_EPOCH, 1735689600000000);
+
+	CHECK(uuid_decode(TEXT("a393e1c1-aea0-4789-9ea7-f0525c0a5c71"), id));
+	CHECK(format_time(&laravel_format, id, &time));
+	CHECK_EQ(time - UNIX_EPOCH, 1798555430867520);
+}
+
 /* RFC 9562, appendix A, gives one time and node in both versions. */
 static void
 version_1_becomes_version_6(void)
@@ -201,6 +226,7 @@ const Test tests[] = {
 	TEST(known_xids),
 	TEST(known_tsids),
 	TEST(known_tids),
+	TEST(known_uuids_with_other_times),
 	TEST(version_1_becomes_version_6),
 	TEST(only_each_formats_digits_are_read),
 	TEST(prefixes),

@@ -3,22 +3,32 @@
  *		ksid_check(): the traps that we cannot remove, found in one database.
  *
  * To add a check, write a function that calls report_rows() or report_problem(),
- * list it in "checks", and describe its problem in docs/checking.md.
+ * list it in "all_checks", and describe its problem in docs/checking.md.
  */
 #include "postgres.h"
 
+#include "catalog/dependency.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
-#include "commands/extension.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
 
 #include "tools/check/check.h"
 
-static void (*const checks[])(const Checker *checker) = {
-	check_version,		 check_without_overlaps, check_mark,
-	check_foreign_keys,	 check_brin_indexes,	 check_overloads,
-	check_restorability, check_columns,			 check_citus_settings,
+/* clang-format off */
+static const Check all_checks[] = {
+	check_version,
+	check_without_overlaps,
+	check_mark,
+	check_foreign_keys,
+	check_brin_indexes,
+	check_overloads,
+	check_trees,
+	check_columns,
+	check_citus_settings,
+	NULL,
 };
+/* clang-format on */
 
 SPITupleTable *
 run_query(const Checker *checker, const char *query)
@@ -96,16 +106,11 @@ report_rows(const Checker *checker, const char *problem, const char *query)
 					   result_text(rows, row, 4));
 }
 
-/*
- * The extension is found by its name, not through this function, so that a
- * temporary function on the same symbol can check a database that is still at 1.0.0.
- */
 static void
-find_extension(Checker *checker)
+describe_extension(Checker *checker)
 {
 	const SPITupleTable *rows;
 
-	checker->extension = get_extension_oid("ksid", false);
 	checker->schema = ""; /* run_query() passes it, but this query does not use it */
 	rows = run_query(checker,
 					 "WITH RECURSIVE types AS ("
@@ -128,26 +133,35 @@ set_for_this_call(const char *name, const char *value)
 							 false);
 }
 
-PG_FUNCTION_INFO_V1(ksid_check);
-Datum
-ksid_check(PG_FUNCTION_ARGS)
+/* "checks" ends with NULL.  Unless the call returns a set, they may only raise errors. */
+void
+run_checks(FunctionCallInfo fcinfo, const Check *checks)
 {
-	Checker checker = {.result = (const ReturnSetInfo *) fcinfo->resultinfo};
-	int nest_level;
+	Checker checker = {
+		.result = (const ReturnSetInfo *) fcinfo->resultinfo,
+		.extension = getExtensionOfObject(ProcedureRelationId, fcinfo->flinfo->fn_oid),
+	};
+	int nest_level = NewGUCNestLevel();
 
-	InitMaterializedSRF(fcinfo, 0);
-	nest_level = NewGUCNestLevel();
 	set_for_this_call("search_path", "pg_catalog, pg_temp");
 
 	/* On large catalogs, compiling a query would take longer than running it. */
 	set_for_this_call("jit", "off");
 
 	SPI_connect();
-	find_extension(&checker);
-	for (int i = 0; i < (int) lengthof(checks); i++)
-		checks[i](&checker);
+	describe_extension(&checker);
+	for (; *checks != NULL; checks++)
+		(*checks)(&checker);
 	SPI_finish();
 
 	AtEOXact_GUC(true, nest_level);
+}
+
+PG_FUNCTION_INFO_V1(ksid_check);
+Datum
+ksid_check(PG_FUNCTION_ARGS)
+{
+	InitMaterializedSRF(fcinfo, 0);
+	run_checks(fcinfo, all_checks);
 	return (Datum) 0;
 }

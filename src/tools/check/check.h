@@ -20,6 +20,8 @@ typedef struct Checker
 	Datum id_types;		/* oid[] of ulid, ksuid, flake and the domains over them */
 } Checker;
 
+typedef void (*Check)(const Checker *checker);
+
 /*
  * A check runs with the caller's rights, and with only pg_catalog on the search
  * path, so the server prints every other name with its schema.  Its queries can
@@ -29,6 +31,8 @@ extern SPITupleTable *run_query(const Checker *checker, const char *query);
 extern void report_problem(const Checker *checker, const char *problem, ObjectAddress object,
 						   const char *detail, const char *remedy);
 extern void report_rows(const Checker *checker, const char *problem, const char *query);
+
+extern void run_checks(FunctionCallInfo fcinfo, const Check *checks);
 
 /* The objects of the extension, for use in a query. */
 #define MEMBERS \
@@ -48,10 +52,15 @@ extern void check_mark(const Checker *checker);
 /* definitions.c */
 extern void check_foreign_keys(const Checker *checker);
 extern void check_brin_indexes(const Checker *checker);
+
+/* namesakes.c */
 extern void check_overloads(const Checker *checker);
 
+/* trees.c */
+extern void check_trees(const Checker *checker);
+
 /* restore.c */
-extern void check_restorability(const Checker *checker);
+extern const char *find_unrestorable(const Checker *checker, Node *definition);
 
 /* columns.c */
 extern void check_columns(const Checker *checker);

@@ -3,27 +3,21 @@
  *		Checks of the columns that hold IDs: their defaults, and the times in them.
  *
  * A uuid or bigint column is known to hold IDs, and of which format, only by its
- * default.  No part of a default is ever evaluated, since that could run a user's
- * function with the caller's rights; an argument counts only if it is a constant.
+ * default.
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "access/xact.h"
-#include "catalog/dependency.h"
-#include "catalog/pg_language.h"
-#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/syscache.h"
 #include "utils/timestamp.h"
 
 #include "tools/check/check.h"
 #include "core/layout.h"
+#include "formats/column_default.h"
 #include "generator/citus_node.h"
 #include "settings.h"
 
@@ -67,14 +61,6 @@ static const char *const candidate_columns =
 	"  AND (a.atttypid = ANY ($3) OR a.atthasdef OR typdefaultbin IS NOT NULL)"
 	" ORDER BY 2, 3";
 
-/* A call of F_generate(). */
-typedef struct GeneratorCall
-{
-	const IdKind *kind;
-	IdFormat format;
-	bool needs_node; /* from ksid.node_id */
-} GeneratorCall;
-
 typedef struct DefaultSearch
 {
 	const Checker *checker;
@@ -82,57 +68,12 @@ typedef struct DefaultSearch
 	bool role_has_node;
 } DefaultSearch;
 
-static const IdKind *
-generator_kind(const Checker *checker, Form_pg_proc function)
-{
-	const char *name = NameStr(function->proname);
-
-	if (function->prolang != ClanguageId)
-		return NULL;
-	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
-	{
-		if (strcmp(name, psprintf("%s_generate", (*kind)->name)) == 0 &&
-			getExtensionOfObject(ProcedureRelationId, function->oid) == checker->extension)
-			return *kind;
-	}
-	return NULL;
-}
-
-/* False unless this is a call of a generator whose format can be told. */
+/* Does this call of a generator take its node from ksid.node_id? */
 static bool
-read_generator(const Checker *checker, const Node *node, GeneratorCall *generator)
+needs_node(const GeneratorCall *call)
 {
-	const FuncExpr *call = (const FuncExpr *) node;
-	HeapTuple tuple;
-	List *args = NIL;
-	const Const *option;
-
-	if (node == NULL || !IsA(node, FuncExpr))
-		return false;
-	tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(call->funcid));
-	if (!HeapTupleIsValid(tuple))
-		return false;
-	*generator = (GeneratorCall){.kind = generator_kind(checker, (Form_pg_proc) GETSTRUCT(tuple))};
-	if (generator->kind != NULL)
-		args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
-	ReleaseSysCache(tuple);
-
-	if (generator->kind == NULL)
-		return false;
-	if (generator->kind->configure == NULL)
-	{
-		generator->format = *generator->kind->format;
-		return true;
-	}
-
-	option = linitial(args);
-	if (!IsA(option, Const) || option->constisnull ||
-		!generator->kind->configure(option->constvalue, &generator->format))
-		return false;
-	generator->needs_node = generator->kind == &snowflake_kind &&
-							generator->format.fields[SNOWFLAKE_NODE].bits > 0 &&
-							IsA(lsecond(args), Const) && lsecond_node(Const, args)->constisnull;
-	return true;
+	return call->kind == &snowflake_kind && call->format.fields[SNOWFLAKE_NODE].bits > 0 &&
+		   IsA(lsecond(call->args), Const) && lsecond_node(Const, call->args)->constisnull;
 }
 
 static void
@@ -183,34 +124,26 @@ check_generators(Node *node, DefaultSearch *search)
 
 	if (node == NULL)
 		return false;
-	if (read_generator(search->checker, node, &generator))
+
+	/* The search will come to what is under a cast by itself. */
+	if (IsA(node, FuncExpr) && read_generator_call(node, &generator) && generator.format_known)
 	{
-		if (generator.needs_node)
+		if (needs_node(&generator))
 			check_node(search, &generator.format);
 		check_end(search, &generator.format);
 	}
 	return expression_tree_walker(node, AS_WALKER(check_generators), search);
 }
 
-/* Look through the casts that keep a value's bytes. */
-static const Node *
-strip_free_casts(const Node *node)
-{
-	while (node != NULL && (IsA(node, RelabelType) || IsA(node, CoerceToDomain)))
-		node = IsA(node, RelabelType) ? (const Node *) ((const RelabelType *) node)->arg
-									  : (const Node *) ((const CoerceToDomain *) node)->arg;
-	return node;
-}
-
 /* A column that only refers to a key is left out, since it would repeat the key's report. */
 static void
-check_times(const Checker *checker, const SPITupleTable *rows, uint64 row, const Node *expression)
+check_times(const Checker *checker, const SPITupleTable *rows, uint64 row, Node *expression)
 {
 	ObjectAddress column = result_object(rows, row);
 	Oid own_type = DatumGetObjectId(result_value(rows, row, COLUMN_OWN_TYPE));
 	const char *comment = result_text(rows, row, COLUMN_COMMENT);
 	GeneratorCall generator;
-	bool generated = read_generator(checker, strip_free_casts(expression), &generator);
+	bool generated = read_generator_call(expression, &generator) && generator.format_known;
 	bool is_key = OidIsValid(own_type) && DatumGetBool(result_value(rows, row, COLUMN_IS_KEY));
 	const IdFormat *format;
 	double fraction;

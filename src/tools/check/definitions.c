@@ -66,33 +66,3 @@ check_brin_indexes(const Checker *checker)
 		"  AND EXISTS (SELECT FROM keys WHERE keys.indexrelid = c.oid AND fails)"
 		" ORDER BY c.oid");
 }
-
-/*
- * Whether a call goes to the user's function or to ours depends on the types of
- * its arguments and on each client's search path.  We know neither, so we report
- * every namesake that can take the same number of arguments.  Those of the portable
- * edition do no harm, since they give the same results.
- *
- * Renaming another extension's function would not outlast a dump.
- */
-void
-check_overloads(const Checker *checker)
-{
-	report_rows(
-		checker, "overloaded_function",
-		"SELECT theirs.tableoid, theirs.oid, 0,"
-		"  format('A call that is meant for it can go to %s instead, or be ambiguous."
-		" Give it another name, and change its callers.', min(ours.oid)::regprocedure),"
-		"  (SELECT format('ALTER ROUTINE %s RENAME TO %I;', theirs.oid::regprocedure,"
-		"      'my_' || theirs.proname)"
-		"    WHERE NOT EXISTS (SELECT FROM pg_depend"
-		"      WHERE (classid, objid, deptype) = (theirs.tableoid, theirs.oid, 'e')))"
-		" FROM pg_proc ours JOIN pg_proc theirs USING (proname)"
-		"  JOIN pg_namespace n ON n.oid = theirs.pronamespace"
-		" WHERE (ours.tableoid, ours.oid) IN " MEMBERS " AND ours.prokind = 'f'"
-		"  AND (theirs.tableoid, theirs.oid) NOT IN " MEMBERS " AND nspname !~ '^pg_temp_'"
-		"  AND (obj_description(theirs.oid, 'pg_proc') ~ '^Portable ksid:') IS NOT TRUE"
-		"  AND theirs.pronargs - theirs.pronargdefaults <= ours.pronargs"
-		"  AND (ours.pronargs - ours.pronargdefaults <= theirs.pronargs OR theirs.provariadic <> 0)"
-		" GROUP BY theirs.tableoid, theirs.oid, theirs.proname ORDER BY theirs.oid");
-}

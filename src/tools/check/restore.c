@@ -5,9 +5,6 @@
  * A dump is restored with an empty search path, so it names the schema of each
  * operator.  Some syntax has no place for that: USING, IS DISTINCT FROM, NULLIF and
  * CASE imply "=", and a comparison of rows has one name for all its operators.
- *
- * We read the stored trees instead of parsing each definition again, which would
- * lock every table and need the right to use its schema.
  */
 #include "postgres.h"
 
@@ -16,36 +13,12 @@
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/syscache.h"
 
 #include "tools/check/check.h"
-
-/*
- * The trees of the objects that use our operators.  Version 14 records what a
- * generated column uses under the table, so all defaults are read.
- */
-static const char *const stored_trees =
-	"WITH users AS (SELECT classid, objid FROM pg_depend"
-	"  WHERE refclassid = 'pg_operator'::regclass AND (refclassid, refobjid) IN " MEMBERS ")"
-	" SELECT 'pg_class'::regclass::oid, ev_class, 0, ev_action::text FROM pg_rewrite"
-	"  WHERE rulename = '_RETURN' AND (tableoid, oid) IN (TABLE users)"
-	" UNION ALL SELECT 'pg_class'::regclass, adrelid, adnum, adbin::text FROM pg_attrdef"
-	" UNION ALL SELECT classid, objid, 0, concat('(', first, ' ', second, ')') FROM ("
-	"  SELECT tableoid, oid, ev_qual, ev_action FROM pg_rewrite WHERE rulename <> '_RETURN'"
-	"  UNION ALL SELECT tableoid, oid, polqual, polwithcheck FROM pg_policy"
-	"  UNION ALL SELECT tableoid, oid, tgqual, NULL FROM pg_trigger WHERE tgparentid = 0"
-	"  UNION ALL SELECT tableoid, oid, conbin, NULL FROM pg_constraint WHERE conislocal"
-	"  UNION ALL SELECT tableoid, oid, prosqlbody, NULL FROM pg_proc"
-	"  UNION ALL SELECT tableoid, oid, stxexprs, NULL FROM pg_statistic_ext"
-	"  UNION ALL SELECT 'pg_class'::regclass, indexrelid, indexprs, indpred FROM pg_index"
-	"  UNION ALL SELECT 'pg_class'::regclass, partrelid, partexprs, NULL FROM pg_partitioned_table"
-	" ) trees (classid, objid, first, second) WHERE (classid, objid) IN (TABLE users)"
-	" ORDER BY 1, 2, 3";
 
 typedef struct Search
 {
@@ -201,27 +174,11 @@ find_fault(Node *node, Search *search)
 	return expression_tree_walker(node, AS_WALKER(find_fault), search);
 }
 
-/* There is no remedy to run: the definition has to be changed where it is maintained. */
-void
-check_restorability(const Checker *checker)
+/* Why a dump will not restore this stored tree, or NULL. */
+const char *
+find_unrestorable(const Checker *checker, Node *definition)
 {
-	const SPITupleTable *rows = run_query(checker, stored_trees);
-	MemoryContext scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "ksid_check tree", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Search search = {.extension = checker->extension};
 
-	for (uint64 row = 0; row < rows->numvals; row++)
-	{
-		Search search = {.extension = checker->extension};
-
-		CHECK_FOR_INTERRUPTS();
-		if (find_fault(stringToNode(result_text(rows, row, 3)), &search))
-			report_problem(checker, "will_not_restore", result_object(rows, row),
-						   psprintf("A dump or pg_upgrade will not restore it as it is. %s",
-									search.detail),
-						   NULL);
-		MemoryContextReset(scratch);
-	}
-	MemoryContextSwitchTo(caller);
-	MemoryContextDelete(scratch);
+	return find_fault(definition, &search) ? search.detail : NULL;
 }
