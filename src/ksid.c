@@ -12,6 +12,7 @@
 #include "formats/kind.h"
 #include "server.h"
 #include "planner/hooks.h"
+#include "planner/wrong_layout.h"
 #include "settings.h"
 
 KSID_MODULE_MAGIC;
@@ -24,4 +25,5 @@ _PG_init(void)
 	install_shared_state_hook();
 	install_registry_hook();
 	install_planner_hooks();
+	install_layout_hooks();
 }
