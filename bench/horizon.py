@@ -1,9 +1,11 @@
 """What it costs to read new rows by ID."""
 
+import time
 from contextlib import ExitStack
 from itertools import product
 
-from feed import create_events
+from feed import Feed, create_events
+from formats import SQL_TYPES
 from generators import rows as series
 from harness import Bench, Table, pgbench_timer, start_server, timer
 
@@ -21,6 +23,21 @@ FEEDS = {
                                   xid xid8 NOT NULL DEFAULT pg_current_xact_id());
                CREATE INDEX ON xid8 (xid, id)""",
 }
+
+TRACKED_TABLES = """
+    CREATE TABLE untracked (id int PRIMARY KEY, n int);
+    CREATE TABLE updated_at (LIKE untracked INCLUDING ALL, changed timestamptz);
+    CREATE TABLE stamped (LIKE untracked INCLUDING ALL, changed ulid);
+    CREATE INDEX ON updated_at (changed);
+    CREATE INDEX ON stamped (changed);
+
+    CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN NEW.changed := now(); RETURN NEW; END';
+    CREATE TRIGGER touch BEFORE INSERT OR UPDATE ON updated_at
+        FOR EACH ROW EXECUTE FUNCTION touch();
+    CREATE TRIGGER stamp BEFORE INSERT OR UPDATE ON stamped
+        FOR EACH ROW EXECUTE FUNCTION ksid_stamp(changed)
+"""
 
 
 def empty_poll(bench: Bench) -> list[Table]:
@@ -98,6 +115,56 @@ def beside_xid8(bench: Bench) -> list[Table]:
                     "Bulk rows per second": round(rows / bulk[feed]),
                     "Table, bytes per row": round(heap / rows, 1),
                     "Indexes, bytes per row": round(indexes / rows, 1),
+                }
+            )
+    return [table]
+
+
+def stamp(bench: Bench) -> list[Table]:
+    table = Table("A stamp beside an updated_at, each with its trigger and index")
+    rows = bench.rows // 4
+
+    with start_server(synchronous_commit="off") as server, server.connect() as db:
+        db.rows(TRACKED_TABLES)
+        names = ("untracked", "updated_at", "stamped")
+        fill = {name: f"INSERT INTO {name} SELECT n, 0 FROM {series(rows)}" for name in names}
+        inserts = bench.best({name: timer(db, fill[name], f"TRUNCATE {name}") for name in names})
+        updates = bench.best(
+            {
+                name: timer(db, f"UPDATE {name} SET n = 1", f"TRUNCATE {name}; {fill[name]}")
+                for name in names
+            }
+        )
+        for name in names:
+            table.add(
+                {
+                    "Table": name,
+                    "Bulk insert, times as long": round(inserts[name] / inserts["untracked"], 2),
+                    "Bulk update, times as long": round(updates[name] / updates["untracked"], 2),
+                }
+            )
+    return [table]
+
+
+def delay(bench: Bench) -> list[Table]:
+    table = Table("From a commit until a poll returns its row, with no other writer")
+
+    with start_server() as server, server.connect() as db, server.connect() as reader:
+        for name in SQL_TYPES:
+            create_events(db, name, f"{name}s")
+            feed, delays = Feed(name, f"{name}s"), []
+            for _ in range(bench.rows // 1000):
+                db.rows(f"INSERT INTO {name}s DEFAULT VALUES")
+                start = time.perf_counter()
+                while not feed.poll(reader):
+                    pass
+                delays.append(time.perf_counter() - start)
+            delays.sort()
+            table.add(
+                {
+                    "Key": name,
+                    "Median, ms": round(delays[len(delays) // 2] * 1e3, 2),
+                    "99th percentile, ms": round(delays[len(delays) * 99 // 100] * 1e3, 2),
                 }
             )
     return [table]

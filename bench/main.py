@@ -34,6 +34,8 @@ SECTIONS = {
     "release-generators": release.generators,
     "release-inserts": release.single_rows,
     "poll": horizon.empty_poll,
+    "delay": horizon.delay,
+    "stamp": horizon.stamp,
     "xid8": horizon.beside_xid8,
     "predicates": planner.predicates,
     "created-at": created_at.queries,

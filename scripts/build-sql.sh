@@ -140,6 +140,7 @@ install)
 	;;
 update)
 	expand header 'COMMAND=ALTER EXTENSION ksid UPDATE'
+	expand note-update
 	additions
 	;;
 *) echo "Usage: $0 install|update" >&2 && exit 2 ;;

@@ -1902,6 +1902,30 @@ CREATE FUNCTION simpleflake_horizon(epoch timestamptz DEFAULT '2000-01-01 05:00+
 COMMENT ON FUNCTION simpleflake_horizon(timestamptz) IS 'An ID below which this statement''s snapshot is final: no row from simpleflake_generate() can still appear there. For reading new rows without missing one.';
 
 --
+-- Feeds
+--
+
+CREATE FUNCTION ksid_stamp() RETURNS trigger
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION ksid_stamp() IS 'A trigger, BEFORE INSERT OR UPDATE FOR EACH ROW, that sets the ulid or uuid column named in its argument to a new ID. For following changes below a horizon.';
+
+-- This lets the planner see a horizon before it plans the tables.
+ALTER FUNCTION ulid_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION ksuid_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION flake_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv6_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv7_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION uuidv8_horizon() SUPPORT ksid_timestamp_support;
+ALTER FUNCTION snowflake_horizon(snowflake_layout) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_horizon(pg_catalog.timestamptz) SUPPORT ksid_timestamp_support;
+
+COMMENT ON FUNCTION ulid_horizon() IS 'An ID below which this statement''s snapshot is final: no row from ksid_stamp(), or from a ulid, uuidv7 or uuidv8 generator other than _at, can still appear there.';
+COMMENT ON FUNCTION uuidv7_horizon() IS 'The same as ulid_horizon(), as a UUID of version 7.';
+COMMENT ON FUNCTION uuidv8_horizon() IS 'The same as ulid_horizon(), as a UUID of version 8.';
+COMMENT ON SEQUENCE ksid_mark IS 'A Unix time in milliseconds that no Snowflake, Flake or horizon of this database has reached. Do not change it.';
+COMMENT ON FUNCTION ksid_reset_clock() IS 'Restores the generators and horizons after a clock jumped far ahead and was corrected. Not granted to PUBLIC.';
+
+--
 -- Flake's text and worker
 --
 

@@ -142,6 +142,8 @@ decode_zone_abbreviation(const char *lower, int *seconds)
 #define CORE_UUIDV7_TIMESTAMP InvalidOid
 
 #define grouping_expressions(entry) NIL
+#define RUN_HOOK_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define RUN_HOOK_ARGUMENTS query, direction, count, once
 
 /* The members for all children are in the one list. */
 typedef struct EquivalenceMemberIterator
@@ -161,6 +163,8 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 			   : NULL;
 }
 #else
+#define RUN_HOOK_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
+#define RUN_HOOK_ARGUMENTS query, direction, count
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
 #define PRUNES_RESULT_RELATIONS
 #define grouping_expressions(entry) ((entry)->groupexprs)

@@ -7,10 +7,13 @@
  */
 #include "postgres.h"
 
-#include "generator/registry.h"
+#include "feed/hold.h"
+#include "feed/registry.h"
+#include "feed/statement.h"
 #include "generator/shared.h"
 #include "formats/kind.h"
 #include "server.h"
+#include "planner/horizons.h"
 #include "planner/hooks.h"
 #include "planner/wrong_layout.h"
 #include "settings.h"
@@ -24,6 +27,9 @@ _PG_init(void)
 	define_settings();
 	install_shared_state_hook();
 	install_registry_hook();
+	install_hold_callback();
+	install_statement_hooks();
 	install_planner_hooks();
 	install_layout_hooks();
+	install_horizon_hook();
 }

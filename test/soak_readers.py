@@ -1,8 +1,10 @@
 """The part of the soak in which readers follow busy tables by ID.
 
 Writers pause, roll back, use savepoints and parallel workers, and prepare their transactions.
-Meanwhile their backends are cancelled and terminated, the server is killed, and the clock is
-stepped within the drift. In the end each reader must have been given its table, row for row.
+One table takes IDs from every generator that ulid_horizon() covers, and gains and reloads
+partitions. Another is stamped, updated and rewritten. Meanwhile backends are cancelled and
+terminated, the clock is stepped within the drift, and the server is killed and finds its clock
+behind. In the end each reader must have been given its table, row for row.
 """
 
 from __future__ import annotations
@@ -12,13 +14,14 @@ import re
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Callable, Iterator
 
 import psycopg
 from cluster import Cluster, Session, wait_until
-from feed import Feed, create_events
+from feed import MILLISECOND_CALLS, Feed, create_events
 from formats import IDENTITY, SQL_TYPES
 from psycopg import errors
 
@@ -46,6 +49,24 @@ SETTINGS: dict[str, object] = {
 MISHAPS = (psycopg.OperationalError, errors.UndefinedObject)
 
 
+CHANGING_TABLES = """
+CREATE TABLE mixed (id ulid, n int DEFAULT nextval('numbers'), part int) PARTITION BY LIST (part);
+CREATE INDEX ON mixed (id);
+CREATE TABLE mixed_0 PARTITION OF mixed FOR VALUES IN (0);
+
+CREATE TABLE stamped (key serial PRIMARY KEY, id ulid, n int DEFAULT nextval('numbers'));
+CREATE INDEX ON stamped (id);
+CREATE TRIGGER stamp BEFORE INSERT OR UPDATE ON stamped
+    FOR EACH ROW EXECUTE FUNCTION ksid_stamp(id);
+"""
+
+PREPARED_POLL = """
+SET plan_cache_mode = force_generic_plan;
+PREPARE poll(ulid) AS SELECT id::text, n FROM mixed WHERE id > $1 AND id < ulid_horizon()
+    ORDER BY mixed.id
+"""
+
+
 def table(name: str) -> str:
     return f"{name}_events"
 
@@ -62,11 +83,14 @@ class ReaderSoak:
         self.counts: Counter[str] = Counter()
         self.errors: list[str] = []
         self.feeds = [Feed(name, table(name)) for name in SQL_TYPES]
+        self.mixed, self.stamped = Feed("ulid", "mixed"), Feed("ulid", "stamped")
+        self.part = 0
         self.control = Feed("ulid", table("ulid"))
 
         with server.connect() as db:
             db.rows("CREATE EXTENSION ksid; CREATE SEQUENCE numbers CACHE 100")
             db.rows("CREATE TABLE one WITH (parallel_workers = 1) AS SELECT 1 AS n")
+            db.rows(CHANGING_TABLES)
             for name in SQL_TYPES:
                 create_events(db, name, table(name))
                 db.rows(f"ALTER TABLE {table(name)} ALTER n SET DEFAULT nextval('numbers')")
@@ -91,7 +115,50 @@ class ReaderSoak:
             except Exception as error:
                 self.errors.append(repr(error))
 
+    def write_changing_table(self, db: Session, dice: random.Random) -> int:
+        size = dice.randint(1, 10)
+        if dice.random() < 0.7:
+            db.rows(
+                f"INSERT INTO mixed (id, part) SELECT {dice.choice(MILLISECOND_CALLS)}, {self.part}"
+                f" FROM generate_series(1, {size})"
+            )
+            return size
+
+        # No deadlock could be detected here, so skip the rows that are locked.
+        updated = db.rows(
+            f"""INSERT INTO stamped DEFAULT VALUES;
+                UPDATE stamped SET n = DEFAULT WHERE key IN (SELECT key FROM stamped
+                    WHERE key > currval('stamped_key_seq') - {dice.randint(1, 200)}
+                    ORDER BY key LIMIT {size} FOR UPDATE SKIP LOCKED) RETURNING 1"""
+        )
+        self.count("updates", len(updated))
+        return 1
+
+    def change_table(self, db: Session, dice: random.Random) -> None:
+        time.sleep(dice.uniform(0, 0.4))
+        chance = dice.random()
+        if chance < 0.4:
+            part = dice.getrandbits(31)
+            db.rows(
+                f"""CREATE TABLE mixed_{part} (LIKE mixed);
+                    ALTER TABLE mixed ATTACH PARTITION mixed_{part} FOR VALUES IN ({part})"""
+            )
+            self.part = part
+            self.count("attaches")
+        elif chance < 0.7:
+            newest = f"mixed_{self.part}"
+            db.rows(
+                f"""LOCK {newest}; CREATE TEMP TABLE kept ON COMMIT DROP AS TABLE {newest};
+                    TRUNCATE {newest}; INSERT INTO {newest} TABLE kept"""
+            )
+            self.count("reloads")
+        else:
+            db.rows("ALTER TABLE stamped ALTER n TYPE int USING n + 0")
+            self.count("rewrites")
+
     def insert(self, db: Session, dice: random.Random) -> int:
+        if dice.random() < 0.3:
+            return self.write_changing_table(db, dice)
         name = dice.choice(list(SQL_TYPES))
         chance = dice.random()
         if chance < 0.9:
@@ -138,9 +205,21 @@ class ReaderSoak:
         level = dice.choice(["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"])
         db.rows(f"BEGIN ISOLATION LEVEL {level}; SELECT 1")
         time.sleep(dice.expovariate(1 / 0.01) if dice.random() < 0.98 else 0.5)
-        for feed in feeds:
-            feed.poll(db)
+        try:
+            for feed in feeds:
+                if feed is self.mixed and level == "READ COMMITTED":
+                    self.poll_with_one_plan(db)
+                feed.poll(db)
+        except errors.SerializationFailure:
+            self.count("retries")
         db.rows("COMMIT")
+
+    def poll_with_one_plan(self, db: Session) -> None:
+        """In an open transaction, nothing makes the plan learn of a new partition."""
+        db.rows(f"DEALLOCATE ALL; {PREPARED_POLL}")
+        for _ in range(5):
+            self.mixed.accept(db.rows(f"EXECUTE poll('{self.mixed.last or 26 * '0'}')"))
+            time.sleep(0.01)
 
     def read_without_horizon(self, db: Session, dice: random.Random) -> None:
         self.control.accept(db.rows(self.control.query("ulid_max('infinity')")))
@@ -176,6 +255,9 @@ class ReaderSoak:
             prepared = self.finish_prepared(prepared)
 
     def kill(self) -> None:
+        """The readers first get rows from as far ahead as the clock goes."""
+        self.server.set_clock(NEAR)
+        time.sleep(0.5)
         self.server.sql(
             f"BEGIN; INSERT INTO {table('ulid')} DEFAULT VALUES;"
             f" PREPARE TRANSACTION 'kill {self.counts['kills']}'"
@@ -183,13 +265,12 @@ class ReaderSoak:
         self.server.kill()
         self.count("kills")
 
-        # With random bits, IDs stay in order only if the restart finds the clock past them.
-        self.server.set_clock(NEAR)
+        self.server.set_clock(-NEAR)
         self.server.start()
-        self.server.sql(f"SELECT {', '.join(f'{name}_generate()' for name in SQL_TYPES)}")
 
     def run_load(self) -> None:
-        steps = [self.write] * WRITERS + [self.read_without_horizon]
+        steps = [self.write] * WRITERS + [self.read_without_horizon, self.change_table]
+        steps += [partial(self.read, [feed]) for feed in (self.mixed, self.stamped)]
         steps += [partial(self.read, self.feeds[half::2]) for half in (0, 1)]
         threads = [
             threading.Thread(target=self.repeat, args=(step, self.random.random()))
@@ -205,13 +286,19 @@ class ReaderSoak:
             self.disturb_until(lambda: self.counts["rows"] >= self.wanted_rows)
 
             # Readers that got their rows only once the writers had stopped would prove little.
-            for feed in self.feeds:
-                ((rows,),) = self.server.sql(f"SELECT count(*) FROM {feed.table}")
-                self.disturb_until(lambda: len(feed.delivered) >= rows)
+            for feed in [*self.feeds, self.mixed, self.stamped]:
+                with ThreadPoolExecutor() as pool:
+                    rows = pool.submit(self.server.sql, f"SELECT count(*) FROM {feed.table}")
+                    self.disturb_until(
+                        lambda: rows.done() and len(feed.delivered) >= rows.result()[0][0]
+                    )
         finally:
             self.stopping.set()
-            for thread in threads:
-                thread.join()
+
+            # A change of a table can be waiting for a prepared transaction that has no writer.
+            while any(thread.is_alive() for thread in threads):
+                self.finish_prepared(self.finish_prepared([]))
+                time.sleep(0.05)
         self.finish_prepared(self.finish_prepared([]))
 
     def check(self, db: Session, feed: Feed) -> tuple[bool, str]:
@@ -221,9 +308,11 @@ class ReaderSoak:
 
         committed = db.column(f"SELECT n FROM {feed.table} ORDER BY id")
         missed = len(set(committed) - set(feed.delivered))
+        if feed is self.stamped:
+            return missed == 0, f"stamped: {missed} of {len(committed):,} rows missing or stale"
         exact = feed.delivered == committed
         return exact, (
-            f"{feed.name}_horizon(): {missed} of {len(committed):,} rows missed,"
+            f"{feed.table}: {missed} of {len(committed):,} rows missed,"
             f" {'each' if exact else 'NOT each'} read once and in order"
         )
 
@@ -231,7 +320,8 @@ class ReaderSoak:
         self.run_load()
         yield not self.errors, f"{len(self.errors)} unexpected errors {self.errors[:1] or ''}"
 
-        kinds = ["rows", "pauses", "rollbacks", "savepoints", "parallel queries"]
+        kinds = ["rows", "pauses", "rollbacks", "savepoints", "parallel queries", "updates"]
+        kinds += ["attaches", "reloads", "rewrites", "retries"]
         kinds += [
             "prepared transactions",
             "cancelled or terminated backends",
@@ -245,7 +335,7 @@ class ReaderSoak:
         yield not crashes, f"{len(crashes)} other crashes"
 
         with self.server.connect() as db:
-            for feed in self.feeds:
+            for feed in [*self.feeds, self.mixed, self.stamped]:
                 yield self.check(db, feed)
 
             self.read_without_horizon(db, self.random)

@@ -33,6 +33,15 @@ ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random)
 		   (random & shape->seed_mask);
 }
 
+/* Choose a state that is not before "least", whose time may lie within a tick. */
+uint64_t
+ordered_state_from(const OrderedShape *shape, Position least, uint64_t random)
+{
+	if (least.count != 0)
+		return ordered_seed(shape, least.time, 0) + least.count;
+	return ordered_seed(shape, least.time + shape->tick_us - 1, random);
+}
+
 /*
  * Choose the state of a counter that has none yet.
  *

@@ -36,6 +36,12 @@ typedef struct Position
 	uint64_t count;
 } Position;
 
+static inline bool
+position_precedes(Position a, Position b)
+{
+	return a.time < b.time || (a.time == b.time && a.count < b.count);
+}
+
 /*
  * An ordered counter serves IDs that have random bits as well.  Its state is
  * tick * span + count, modulo 2^64.  That product may overflow, so a state is
@@ -72,6 +78,7 @@ ordered_is_current(const OrderedShape *shape, uint64_t state, IdTime now, Positi
 extern OrderedVerdict ordered_judge(const OrderedShape *shape, uint64_t state, IdTime now,
 									int64_t max_lead_us, Position *position);
 extern uint64_t ordered_seed(const OrderedShape *shape, IdTime now, uint64_t random);
+extern uint64_t ordered_state_from(const OrderedShape *shape, Position least, uint64_t random);
 extern uint64_t ordered_first_seed(const OrderedShape *shape, IdTime now, uint64_t random);
 
 /*

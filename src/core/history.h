@@ -49,7 +49,13 @@ extern void history_compact(History *history, uint64_t oldest_xmin);
 static inline Position
 position_min(Position a, Position b)
 {
-	return a.time < b.time || (a.time == b.time && a.count < b.count) ? a : b;
+	return position_precedes(a, b) ? a : b;
+}
+
+static inline Position
+position_max(Position a, Position b)
+{
+	return position_precedes(a, b) ? b : a;
 }
 
 static inline Position

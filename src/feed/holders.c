@@ -14,7 +14,7 @@
 #include "utils/timestamp.h"
 #include "utils/tuplestore.h"
 
-#include "generator/slot.h"
+#include "feed/slot.h"
 #include "feed/view.h"
 #include "server.h"
 

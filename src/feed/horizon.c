@@ -14,7 +14,10 @@
 #include "utils/snapmgr.h"
 
 #include "generator/citus.h"
+#include "feed/ceiling.h"
 #include "feed/horizon.h"
+#include "feed/millisecond.h"
+#include "feed/statement.h"
 #include "feed/view.h"
 
 typedef struct Answer
@@ -23,7 +26,7 @@ typedef struct Answer
 
 	Snapshot snapshot; /* only compared, as it may have been freed */
 	Generator generator;
-	int shape; /* which of the generator's counters */
+	int shape; /* which of a sequence generator's counters */
 
 	uint32 serial; /* of the snapshot that "horizon" is for; 0 if there is none yet */
 	Position horizon;
@@ -55,12 +58,13 @@ reader_snapshot(void)
 		elog(ERROR, "cannot find a horizon without a query snapshot");
 
 	/* Above READ COMMITTED, each statement has a copy of this, and all must agree. */
-	snapshot = IsolationUsesXactSnapshot() ? GetTransactionSnapshot() : GetActiveSnapshot();
+	snapshot = IsolationUsesXactSnapshot() ? GetTransactionSnapshot() : statement_snapshot();
 	if (snapshot->takenDuringRecovery)
 		ereport(ERROR,
 				errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
 				errmsg("cannot find a horizon during recovery"),
 				errdetail("A standby does not know which IDs its primary has yet to commit."));
+	start_following();
 	return snapshot;
 }
 
@@ -112,13 +116,20 @@ find_answer(Generator generator, int shape)
 	return answer;
 }
 
+/* If the answer is not the present snapshot's, get ready to work it out. */
 static bool
-is_current(const Answer *answer)
+begin_unless_current(const Answer *answer)
 {
-	return answer->serial == snapshot_serial(answer->snapshot);
+	if (answer->serial == snapshot_serial(answer->snapshot))
+		return false;
+
+	/* Fail as a reader, since a writer that cannot attach stops everyone's horizons. */
+	(void) registry_for_reading();
+	attach_ceilings();
+	return true;
 }
 
-/* The order matters: the snapshot was taken, then the ceiling claimed, and now the holds are read. */
+/* The order matters: the snapshot was taken, then the ceiling published, and now the holds are read. */
 static void
 complete(Answer *answer, Position ceiling)
 {
@@ -127,12 +138,34 @@ complete(Answer *answer, Position ceiling)
 }
 
 Position
-ordered_horizon(const OrderedGenerator *generator)
+ordered_horizon(FunctionCallInfo fcinfo, const OrderedGenerator *generator)
 {
 	Answer *answer = find_answer(generator->id, 0);
 
-	if (!is_current(answer))
-		complete(answer, ordered_claim(generator, 1));
+	if (begin_unless_current(answer))
+	{
+		Position ceiling =
+			claim_from(generator, highest_ceiling(generator->id), claim_position(generator, 1), 1);
+
+		publish_ceiling(generator->id, ceiling, fcinfo->flinfo->fn_oid);
+		complete(answer, ceiling);
+	}
+	return answer->horizon;
+}
+
+/* The start of a millisecond, which is right for the IDs of all three generators. */
+Position
+millisecond_horizon(FunctionCallInfo fcinfo, const OrderedGenerator *generator)
+{
+	Answer *answer = find_answer(horizon_of(generator), 0);
+
+	if (begin_unless_current(answer))
+	{
+		Position ceiling = millisecond_ceiling(generator);
+
+		publish_ceiling(answer->generator, ceiling, fcinfo->flinfo->fn_oid);
+		complete(answer, ceiling);
+	}
 	return answer->horizon;
 }
 
@@ -142,7 +175,7 @@ sequence_horizon(const SequenceGenerator *generator)
 {
 	Answer *answer = find_answer(generator->id, generator->shape_number);
 
-	if (!is_current(answer))
+	if (begin_unless_current(answer))
 		complete(answer, (Position){sequence_ceiling(generator), 0});
 	return answer->horizon;
 }

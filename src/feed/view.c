@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 #include "storage/procarray.h"
 
-#include "generator/slot.h"
+#include "feed/slot.h"
 #include "feed/view.h"
 #include "server.h"
 
@@ -135,7 +135,7 @@ floor_of_slot(Slot *slot, const PGPROC *proc, const View *view, Generator genera
 
 /*
  * The lowest floor of this database's transactions that the snapshot cannot see.
- * The caller has claimed its ceiling, so any hold that we miss is above that.
+ * The caller has published its ceiling, so any hold that we miss is above that.
  */
 Position
 lowest_floor(Snapshot snapshot, Generator generator)

@@ -7,7 +7,7 @@
 
 #include "utils/snapshot.h"
 
-#include "generator/registry.h"
+#include "feed/registry.h"
 
 extern Position lowest_floor(Snapshot snapshot, Generator generator);
 extern bool doubt_includes_prepared(const Doubt *doubt, const PGPROC *prepared, uint64 xid);

@@ -169,6 +169,15 @@ read_format_call(Node *expression, GeneratorCall *call)
 	return read_call(expression, "_", call);
 }
 
+/* The format of which this is a call of F_horizon(), or NULL. */
+const IdKind *
+read_horizon_call(Node *expression)
+{
+	GeneratorCall call;
+
+	return read_call(expression, "_horizon", &call) ? call.kind : NULL;
+}
+
 /* The table's own default for the column, or NULL.  The relation cache would need a lock. */
 static Node *
 own_default(Oid table, AttrNumber column)
@@ -228,9 +237,9 @@ domain_default(Oid type)
 	return isnull ? NULL : stringToNode(TextDatumGetCString(stored));
 }
 
-/* Is the column's default, or failing that a parent's or its domain's, one of our generators? */
-bool
-column_generator(Oid table, AttrNumber column, GeneratorCall *call)
+/* The column's default, or failing that a parent's or its domain's.  NULL if there is none. */
+Node *
+column_default(Oid table, AttrNumber column)
 {
 	Node *expression = own_default(table, column);
 
@@ -238,5 +247,12 @@ column_generator(Oid table, AttrNumber column, GeneratorCall *call)
 		expression = ancestors_default(table, column);
 	if (expression == NULL)
 		expression = domain_default(get_atttype(table, column));
-	return read_generator_call(expression, call);
+	return expression;
+}
+
+/* Is that default one of our generators? */
+bool
+column_generator(Oid table, AttrNumber column, GeneratorCall *call)
+{
+	return read_generator_call(column_default(table, column), call);
 }

@@ -25,6 +25,8 @@ typedef struct GeneratorCall
 
 extern bool read_generator_call(Node *expression, GeneratorCall *call);
 extern bool read_format_call(Node *expression, GeneratorCall *call);
+extern const IdKind *read_horizon_call(Node *expression);
+extern Node *column_default(Oid table, AttrNumber column);
 extern bool column_generator(Oid table, AttrNumber column, GeneratorCall *call);
 
 #endif /* KSID_COLUMN_DEFAULT_H */

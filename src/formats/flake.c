@@ -9,7 +9,7 @@
 
 #include "formats/parts.h"
 #include "generator/citus_node.h"
-#include "generator/sequence.h"
+#include "feed/claim.h"
 #include "generator/worker.h"
 #include "feed/horizon.h"
 #include "settings.h"
@@ -83,7 +83,7 @@ ksid_flake_generate(PG_FUNCTION_ARGS)
 				errhint_configure("ksid.flake_worker_id", "'02:00:00:00:00:01'"));
 
 	store_be64(id + 8, (uint64) worker << field_shift(WORKER_FIELD));
-	sequence_next(&generator, &flake_format, SEQUENCE_FIELD, id);
+	claim_in_sequence(&generator, &flake_format, SEQUENCE_FIELD, id);
 	PG_RETURN_POINTER(id);
 }
 

@@ -7,8 +7,8 @@
 #include "utils/uuid.h"
 
 #include "formats/parts.h"
-#include "formats/random_id.h"
-#include "generator/ordered.h"
+#include "generator/random_id.h"
+#include "feed/claim.h"
 #include "feed/horizon.h"
 #include "types/io.h"
 
@@ -49,14 +49,15 @@ Datum
 ksid_ksuid_generate(PG_FUNCTION_ARGS)
 {
 	uint8 *id = random_tail(&ksuid_format);
-	Position position = ordered_next(&generator, 1);
+	Position position = claim_next(&generator, 1);
 
 	format_set_head(&ksuid_format, id, stamp_or_error(&ksuid_format, position.time),
 					position.count);
 	PG_RETURN_POINTER(id);
 }
 
-SQL_FUNCTION(ksid_ksuid_horizon, id_from_horizon(&ksuid_format, ordered_horizon(&generator)));
+SQL_FUNCTION(ksid_ksuid_horizon,
+			 id_from_horizon(&ksuid_format, ordered_horizon(fcinfo, &generator)));
 
 SQL_FUNCTION(ksid_ksuid_generate_random,
 			 PointerGetDatum(random_id(&ksuid_format, GetCurrentTimestamp())));

@@ -9,7 +9,7 @@
 #include "formats/parts.h"
 #include "generator/citus_node.h"
 #include "generator/entropy.h"
-#include "generator/ordered.h"
+#include "feed/claim.h"
 #include "feed/horizon.h"
 
 SQL_FUNCTION(ksid_simpleflake_timestamp, id_timestamp(fcinfo, &simpleflake_kind));
@@ -70,7 +70,7 @@ ksid_simpleflake_generate(PG_FUNCTION_ARGS)
 	if (unlikely(citus_possible))
 		citus_check_nodeless("a Simpleflake");
 	entropy_fill(&step, sizeof(step));
-	position = ordered_next(&generator, step + 1);
+	position = claim_next(&generator, step + 1);
 	return assemble(PG_GETARG_DATUM(0), position.time, position.count);
 }
 
@@ -81,7 +81,7 @@ ksid_simpleflake_horizon(PG_FUNCTION_ARGS)
 	IdFormat configured;
 	const IdFormat *format = call_format(fcinfo, &simpleflake_kind, &configured);
 
-	return id_from_horizon(format, ordered_horizon(&generator));
+	return id_from_horizon(format, ordered_horizon(fcinfo, &generator));
 }
 
 SQL_FUNCTION(ksid_simpleflake_generate_at,

@@ -9,7 +9,7 @@
 #include "core/layout.h"
 #include "formats/parts.h"
 #include "generator/citus_node.h"
-#include "generator/sequence.h"
+#include "feed/claim.h"
 #include "feed/horizon.h"
 #include "settings.h"
 
@@ -105,7 +105,7 @@ ksid_snowflake_generate(PG_FUNCTION_ARGS)
 					   PG_ARGISNULL(1) ? configured_node(node_field)
 									   : given_node(node_field, PG_GETARG_INT32(1)));
 	generator = generator_for(fcinfo, &format, &lease);
-	sequence_next(&generator, &format, &format.fields[SNOWFLAKE_SEQUENCE], id);
+	claim_in_sequence(&generator, &format, &format.fields[SNOWFLAKE_SEQUENCE], id);
 	PG_RETURN_INT64((int64) (load_be64(id) | load_be64(node)));
 }
 

@@ -5,9 +5,9 @@
 #include "postgres.h"
 
 #include "formats/parts.h"
-#include "formats/random_id.h"
+#include "generator/random_id.h"
 #include "generator/monotonic.h"
-#include "generator/ordered.h"
+#include "feed/millisecond.h"
 #include "feed/horizon.h"
 #include "types/io.h"
 
@@ -39,30 +39,13 @@ const IdKind ulid_kind = {
 	.upper_bound = ksid_ulid_upper_bound,
 };
 
-/* Starting in the lower half leaves at least 32,768 counts in each tick. */
-static const OrderedGenerator generator = {
-	.name = "ulid",
-	.id = GENERATOR_ULID,
-	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
-};
-
-/* Time, a 16-bit counter and 64 random bits. */
-PG_FUNCTION_INFO_V1(ksid_ulid_generate);
-Datum
-ksid_ulid_generate(PG_FUNCTION_ARGS)
-{
-	uint8 *id = random_tail(&ulid_format);
-	Position position = ordered_next(&generator, 1);
-
-	format_set_head(&ulid_format, id, stamp_or_error(&ulid_format, position.time), position.count);
-	PG_RETURN_POINTER(id);
-}
+SQL_FUNCTION(ksid_ulid_generate, PointerGetDatum(ulid_next()));
 
 PG_FUNCTION_INFO_V1(ksid_ulid_generate_monotonic);
 Datum
 ksid_ulid_generate_monotonic(PG_FUNCTION_ARGS)
 {
-	Monotonic next = monotonic_next();
+	Monotonic next = monotonic_next(claim_next(&ulid_generator, 1).time);
 	uint8 *id = palloc(ulid_format.width);
 
 	store_be64(id + 8, next.low);
@@ -71,9 +54,10 @@ ksid_ulid_generate_monotonic(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(id);
 }
 
-SQL_FUNCTION(ksid_ulid_horizon, id_from_horizon(&ulid_format, ordered_horizon(&generator)));
+SQL_FUNCTION(ksid_ulid_horizon,
+			 id_from_horizon(&ulid_format, millisecond_horizon(fcinfo, &ulid_generator)));
 
 SQL_FUNCTION(ksid_ulid_generate_random,
-			 PointerGetDatum(random_id(&ulid_format, GetCurrentTimestamp())));
+			 PointerGetDatum(random_id(&ulid_format, claim_next(&ulid_generator, 1).time)));
 SQL_FUNCTION(ksid_ulid_generate_at,
 			 PointerGetDatum(random_id(&ulid_format, PG_GETARG_TIMESTAMPTZ(0))));

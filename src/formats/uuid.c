@@ -10,9 +10,9 @@
 #include "utils/uuid.h"
 
 #include "formats/parts.h"
-#include "formats/random_id.h"
+#include "generator/random_id.h"
 #include "formats/uuid.h"
-#include "generator/ordered.h"
+#include "feed/millisecond.h"
 #include "feed/horizon.h"
 
 SQL_FUNCTION(ksid_uuidv7_timestamp, id_timestamp(fcinfo, &uuidv7_kind));
@@ -49,44 +49,17 @@ const IdKind uuidv8_kind = {
 	.upper_bound = ksid_uuidv8_upper_bound,
 };
 
-/* The 16-bit counter has 12 bits before the variant, and these after it. */
-static const IdField counter_tail_field = {"counter", FIELD_INT32, 66, 4};
-
 const IdField uuidv8_tag_field = {"tag", FIELD_INT32, 70, 16};
-
-static const OrderedGenerator v7_generator = {
-	.name = "uuidv7",
-	.id = GENERATOR_UUIDV7,
-	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
-};
-
-static const OrderedGenerator v8_generator = {
-	.name = "uuidv8",
-	.id = GENERATOR_UUIDV8,
-	.shape = {.tick_us = US_PER_MS, .span = 1 << 16, .seed_mask = LOW_BITS(15)},
-};
-
-static pg_attribute_always_inline uint8 *
-generate(const IdFormat *format, const OrderedGenerator *generator)
-{
-	uint8 *id = random_tail(format);
-	Position position = ordered_next(generator, 1);
-
-	field_set(&counter_tail_field, id, position.count & LOW_BITS(counter_tail_field.bits));
-	format_set_head(format, id, stamp_or_error(format, position.time),
-					position.count >> counter_tail_field.bits);
-	return id;
-}
 
 uint8 *
 uuidv7_next(void)
 {
-	return generate(&uuidv7_format, &v7_generator);
+	return uuid_next(&uuidv7_format, &uuidv7_generator);
 }
 
 SQL_FUNCTION(ksid_uuidv7_generate, PointerGetDatum(uuidv7_next()));
 SQL_FUNCTION(ksid_uuidv7_generate_random,
-			 PointerGetDatum(random_id(&uuidv7_format, GetCurrentTimestamp())));
+			 PointerGetDatum(random_id(&uuidv7_format, claim_next(&uuidv7_generator, 1).time)));
 SQL_FUNCTION(ksid_uuidv7_generate_at,
 			 PointerGetDatum(random_id(&uuidv7_format, PG_GETARG_TIMESTAMPTZ(0))));
 
@@ -110,24 +83,25 @@ with_tag(uint8 *id, int32 tag)
 }
 
 SQL_FUNCTION(ksid_uuidv8_generate,
-			 with_tag(generate(&uuidv8_format, &v8_generator), PG_GETARG_INT32(0)));
+			 with_tag(uuid_next(&uuidv8_format, &uuidv8_generator), PG_GETARG_INT32(0)));
 SQL_FUNCTION(ksid_uuidv8_generate_at,
 			 with_tag(random_id(&uuidv8_format, PG_GETARG_TIMESTAMPTZ(0)), PG_GETARG_INT32(1)));
 
+/*
+ * The last UUID of the millisecond before the horizon.  The first of the horizon's own
+ * would not do, since a ULID of that millisecond can sort before the version bits.
+ */
 static Datum
-horizon(const IdFormat *format, const OrderedGenerator *generator)
+horizon(FunctionCallInfo fcinfo, const IdFormat *format, const OrderedGenerator *generator)
 {
-	Position position = ordered_horizon(generator);
-	Datum id = id_from_horizon(format, (Position){position.time,
-												  position.count >> counter_tail_field.bits});
+	uint8 *id = palloc(UUID_LEN);
 
-	field_set(&counter_tail_field, (uint8 *) DatumGetPointer(id),
-			  position.count & LOW_BITS(counter_tail_field.bits));
-	return id;
+	format_max(format, millisecond_horizon(fcinfo, generator).time - 1, id);
+	PG_RETURN_POINTER(id);
 }
 
-SQL_FUNCTION(ksid_uuidv7_horizon, horizon(&uuidv7_format, &v7_generator));
-SQL_FUNCTION(ksid_uuidv8_horizon, horizon(&uuidv8_format, &v8_generator));
+SQL_FUNCTION(ksid_uuidv7_horizon, horizon(fcinfo, &uuidv7_format, &uuidv7_generator));
+SQL_FUNCTION(ksid_uuidv8_horizon, horizon(fcinfo, &uuidv8_format, &uuidv8_generator));
 
 PG_FUNCTION_INFO_V1(ksid_uuidv8_tag);
 Datum

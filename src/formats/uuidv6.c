@@ -8,8 +8,8 @@
 #include "utils/uuid.h"
 
 #include "formats/parts.h"
-#include "formats/random_id.h"
-#include "generator/ordered.h"
+#include "generator/random_id.h"
+#include "feed/claim.h"
 #include "feed/horizon.h"
 
 /* A random node is marked as multicast, which no network card's is. */
@@ -52,12 +52,13 @@ Datum
 ksid_uuidv6_generate(PG_FUNCTION_ARGS)
 {
 	uint8 *id = random_tail(&uuidv6_format);
-	Position position = ordered_next(&generator, 1);
+	Position position = claim_next(&generator, 1);
 
 	return assemble(id, stamp_or_error(&uuidv6_format, position.time) + position.count);
 }
 
-SQL_FUNCTION(ksid_uuidv6_horizon, id_from_horizon(&uuidv6_format, ordered_horizon(&generator)));
+SQL_FUNCTION(ksid_uuidv6_horizon,
+			 id_from_horizon(&uuidv6_format, ordered_horizon(fcinfo, &generator)));
 
 SQL_FUNCTION(ksid_uuidv6_generate_at,
 			 assemble(random_tail(&uuidv6_format),

@@ -30,7 +30,7 @@ report_clock_out_of_range(TimestampTz now)
 {
 	ereport(ERROR,
 			errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-			errmsg("clock is out of range for Snowflake and Flake: \"%s\"",
+			errmsg("clock is out of range for ksid: \"%s\"",
 				   timestamptz_to_str(now)));
 }
 
@@ -39,7 +39,7 @@ report_clock_behind(int64 gap_ms)
 {
 	ereport(ERROR,
 			errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("clock is %.3f s behind the Snowflake and Flake IDs already issued",
+			errmsg("clock is %.3f s behind the IDs already issued",
 				   (double) gap_ms / 1000),
 			errdetail("ksid.max_clock_drift allows %.3f s.",
 					  (double) setting_max_clock_drift / 1000),
@@ -131,11 +131,12 @@ lease_renew(Lease *lease, Oid function, int64 tick_start_ms)
 	tag = open_mark_in_reach(&mark, function);
 	if (mark.tag != tag)
 		raise_counters(mark.unix_ms);
-	if (mark.tag != tag || mark.unix_ms <= tick_start_ms)
+	if (mark.tag != tag || mark.unix_ms <= tick_start_ms || (lease->follows & ~mark.followed) != 0)
 	{
 		int64 now_ms = clock_unix_ms();
 		int64 wanted = Max(now_ms + LEASE_MS, tick_start_ms + SHORT_LEASE_MS);
 
+		mark.followed |= lease->follows;
 		mark_write(&mark, Max(mark.unix_ms, wanted), tag);
 	}
 	mark_close(&mark);

@@ -20,6 +20,7 @@ typedef struct Lease
 	Oid function;	/* the generator, whose OID changes if the extension is recreated */
 	uint64 tag;		/* the tag of shared memory when the lease was taken */
 	int64 until_ms; /* a value of the mark that is known to be durable */
+	uint8 follows;	/* a bit for each generator to record in the mark as followed */
 } Lease;
 
 extern void lease_renew(Lease *lease, Oid function, int64 tick_start_ms);

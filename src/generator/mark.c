@@ -1,6 +1,6 @@
 /*
  * mark.c
- *		The durable mark: a time that no Snowflake or Flake has reached.
+ *		The durable mark: a time that no Snowflake, Flake or horizon has reached.
  *
  * The mark is the value of the sequence ksid_mark, so that replication, pg_dump
  * and pg_upgrade carry it, as they would not a file.  But it is never written
@@ -25,6 +25,7 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_extension.h"
 #include "catalog/pg_proc.h"
+#include "commands/extension.h"
 #include "commands/sequence.h"
 #include "storage/bufmgr.h"
 #include "utils/array.h"
@@ -43,7 +44,7 @@ lock_mode(const Mark *mark)
 }
 
 /*
- * Find the relation that the function's extension has registered for dumping.
+ * Find the relation that the extension has registered for dumping.
  *
  * We write the mark's page without a permission check, so it must be the right
  * one.  Membership would prove too little: whoever installed the extension can
@@ -51,9 +52,8 @@ lock_mode(const Mark *mark)
  * also miss it if ALTER EXTENSION SET SCHEMA commits while the statement runs.
  */
 static Oid
-registered_relation(Oid function)
+registered_relation(Oid extension)
 {
-	Oid extension = getExtensionOfObject(ProcedureRelationId, function);
 	Relation catalog = relation_open(ExtensionRelationId, AccessShareLock);
 	HeapTuple tuple;
 	ScanKeyData key;
@@ -130,27 +130,41 @@ write_copy(Page page, int64 unix_ms)
 	HeapTupleHeaderSetCmin(tuple, (CommandId) unix_ms);
 }
 
+/* For the same reasons, these bits are above the 1 in the offset of the next version. */
+static uint8
+read_followed(Page page)
+{
+	return (uint8) (ItemPointerGetOffsetNumber(&sequence_tuple(page)->t_ctid) >> 1);
+}
+
+static void
+write_followed(Page page, uint8 followed)
+{
+	ItemPointerSetOffsetNumber(&sequence_tuple(page)->t_ctid, followed << 1 | FirstOffsetNumber);
+}
+
 /*
- * Lock and read the mark of the extension that "function" belongs to.
+ * Lock and read the extension's mark, unless it is missing or has been altered.
  *
  * The relation lock can make us wait behind other sessions' requests, but we
  * cannot do without it: it keeps the sequence from being dropped or rewritten
  * while we write its page.
  */
-void
-mark_open(Mark *mark, Oid function, bool for_update)
+static bool
+try_to_open(Mark *mark, Oid extension, bool for_update)
 {
-	Oid relid = registered_relation(function);
+	Oid relid = registered_relation(extension);
 	Form_pg_sequence_data data;
 
 	mark->for_update = for_update;
 	mark->relation = OidIsValid(relid) ? try_relation_open(relid, lock_mode(mark)) : NULL;
-	if (mark->relation == NULL || !is_unaltered(mark->relation))
-		ereport(ERROR,
-				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("sequence \"%s\" of extension \"ksid\" is missing or has been altered",
-					   MARK_NAME),
-				errdetail("It must be logged, belong to the extension, and keep its name."));
+	if (mark->relation == NULL)
+		return false;
+	if (!is_unaltered(mark->relation))
+	{
+		relation_close(mark->relation, lock_mode(mark));
+		return false;
+	}
 
 	mark->buffer = ReadBuffer(mark->relation, 0);
 	LockBuffer(mark->buffer, for_update ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
@@ -162,6 +176,30 @@ mark_open(Mark *mark, Oid function, bool for_update)
 	if (mark->tag >= 0)
 		mark->unix_ms = Max(mark->unix_ms, read_copy(BufferGetPage(mark->buffer)));
 	mark->was_lowered = data->last_value < mark->unix_ms;
+	mark->followed = read_followed(BufferGetPage(mark->buffer));
+	return true;
+}
+
+/* Lock and read the mark of the extension that "function" belongs to. */
+void
+mark_open(Mark *mark, Oid function, bool for_update)
+{
+	if (!try_to_open(mark, getExtensionOfObject(ProcedureRelationId, function), for_update))
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("sequence \"%s\" of extension \"ksid\" is missing or has been altered",
+					   MARK_NAME),
+				errdetail("It must be logged, belong to the extension, and keep its name."));
+}
+
+/* Read this database's mark, and keep no lock.  Returns false if there is no sound one. */
+bool
+mark_peek(Mark *mark)
+{
+	if (!try_to_open(mark, get_extension_oid("ksid", true), false))
+		return false;
+	mark_close(mark);
+	return true;
 }
 
 void
@@ -181,6 +219,7 @@ mark_write(Mark *mark, int64 unix_ms, int64 tag)
 	data->log_cnt = mark->tag = tag;
 	data->is_called = true;
 	write_copy(page, unix_ms);
+	write_followed(page, mark->followed);
 	GenericXLogFinish(record);
 }
 

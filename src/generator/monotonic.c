@@ -11,13 +11,17 @@
 #include "generator/ordered.h"
 #include "settings.h"
 
+#define CARRY_LEAD_MS (ORDERED_CARRY_LEAD_US / US_PER_MS)
+
+/* "tick" is the start of a millisecond.  The result is in that or a later one. */
 Monotonic
-monotonic_next(void)
+monotonic_next(IdTime tick)
 {
 	SharedState *shared = shared_state();
+	Monotonic fresh = {.unix_ms = id_time_to_unix_ms(tick)};
 	int64 suspect_ms = PG_INT64_MIN;
+	int64 now_ms = fresh.unix_ms;
 	uint16 high;
-	Monotonic fresh;
 
 	/* Draw the random bits now, as that can raise an error and must not under the spinlock. */
 	entropy_fill(&high, sizeof(high));
@@ -31,18 +35,9 @@ monotonic_next(void)
 		bool stepped_back;
 		bool advanced = false;
 
-		fresh.unix_ms = id_time_to_unix_ms(GetCurrentTimestamp());
-
-		/*
-		 * This ID can be anywhere in its millisecond, even below an earlier ID of
-		 * ulid_generate().  So a floor within the same millisecond is not enough.
-		 */
-		if (unlikely(!hold_covers(GENERATOR_ULID, ID_TIME_FROM_UNIX_MS(fresh.unix_ms) - 1)))
-			hold_lower(GENERATOR_ULID, (Position){ID_TIME_FROM_UNIX_MS(fresh.unix_ms - 1), 0});
-
 		SpinLockAcquire(&shared->monotonic_lock);
 		last_ms = shared->monotonic.unix_ms;
-		stepped_back = last_ms - fresh.unix_ms > setting_max_clock_drift;
+		stepped_back = last_ms - now_ms > Max(setting_max_clock_drift, CARRY_LEAD_MS);
 		if (!stepped_back)
 			advanced = monotonic_advance(&shared->monotonic, &fresh);
 		else if (last_ms == suspect_ms)
@@ -59,14 +54,15 @@ monotonic_next(void)
 					errhint("Try again."));
 		if (last_ms == suspect_ms)
 		{
-			log_clock_step("monotonic ulid", (last_ms - fresh.unix_ms) * US_PER_MS);
+			log_clock_step("monotonic ulid", (last_ms - now_ms) * US_PER_MS);
 			return result;
 		}
 
 		/*
-		 * We read the clock before the state, so we may merely have been descheduled
-		 * in between.  Go back only if a second reading finds the same lead.
+		 * Our time is from before we read the state, so we may merely have been
+		 * descheduled in between.  Go back only if the clock now shows the same lead.
 		 */
 		suspect_ms = last_ms;
+		now_ms = Max(fresh.unix_ms, id_time_to_unix_ms(GetCurrentTimestamp()));
 	}
 }

@@ -7,6 +7,6 @@
 
 #include "core/counter.h"
 
-extern Monotonic monotonic_next(void);
+extern Monotonic monotonic_next(IdTime tick);
 
 #endif /* KSID_MONOTONIC_H */

@@ -3,8 +3,8 @@
  *		Server-wide order for IDs that have random bits.
  *
  * This is the first method of RFC 9562, section 6.2: a counter that starts each
- * tick at a random value.  Nothing is stored, so it works on a standby, and the
- * order ends with the shared memory.
+ * tick at a random value.  Nothing is stored here, so it works on a standby.
+ * Where a horizon is in use, feed/claim.c makes the order outlast a restart.
  */
 #include "postgres.h"
 
@@ -26,6 +26,12 @@ log_clock_step(const char *name, int64 lead_us)
 			errhidestmt(true));
 }
 
+static int64
+max_lead_us(void)
+{
+	return (int64) setting_max_clock_drift * US_PER_MS;
+}
+
 /* The clock may step back or stand still meanwhile, so this gives up rather than hang. */
 static void
 wait_for_clock(TimestampTz now, TimestampTz until)
@@ -42,29 +48,32 @@ wait_for_clock(TimestampTz now, TimestampTz until)
 /*
  * Finish a claim whose "state" lies outside the clock's tick.  If it is ahead
  * within the limit, use it.  Otherwise start the clock's tick afresh.
+ *
+ * Returns false if that would take the counter back and "may_rewind" is not set.
+ * *position is then where the counter is.
  */
-Position
-ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
+bool
+ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step, bool may_rewind,
+			   Position *position)
 {
 	const OrderedShape *shape = &generator->shape;
 	OrderedCounter *counter = &shared_state()->ordered[generator->id];
-	int64 max_lead_us = (int64) setting_max_clock_drift * US_PER_MS;
 	bool claimed = true;
 
 	for (;;)
 	{
 		TimestampTz now = GetCurrentTimestamp();
-		Position position;
-		OrderedVerdict verdict = ordered_judge(shape, state, now, max_lead_us, &position);
+		OrderedVerdict verdict = ordered_judge(shape, state, now, max_lead_us(), position);
+		bool rewinds = verdict == ORDERED_TOO_FAR_AHEAD && counter->c.seeded;
 		uint64 random;
 		uint64 seed;
 
 		if (verdict == ORDERED_USABLE && claimed)
 		{
 			/* After a carry, wait for the new tick, so that no ID is dated in the future. */
-			if (position.time > now && position.time - now <= ORDERED_CARRY_LEAD_US)
-				wait_for_clock(now, position.time);
-			return position;
+			if (position->time > now && position->time - now <= ORDERED_CARRY_LEAD_US)
+				wait_for_clock(now, position->time);
+			return true;
 		}
 		if (verdict == ORDERED_USABLE)
 		{
@@ -72,17 +81,19 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 			claimed = true;
 			continue;
 		}
+		if (rewinds && !may_rewind)
+			return false;
 
 		random = shape->seed_mask != 0 ? entropy_word() : 0;
 		seed = counter->c.seeded ? ordered_seed(shape, now, random)
 								 : ordered_first_seed(shape, now, random);
 		if (pg_atomic_compare_exchange_u64(&counter->c.state, &state, seed))
 		{
-			if (verdict == ORDERED_TOO_FAR_AHEAD && counter->c.seeded)
-				log_clock_step(generator->name, position.time - now);
+			if (rewinds)
+				log_clock_step(generator->name, position->time - now);
 			counter->c.seeded = true;
-			ordered_is_current(shape, seed, now, &position);
-			return position;
+			ordered_is_current(shape, seed, now, position);
+			return true;
 		}
 
 		/*
@@ -94,17 +105,45 @@ ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step)
 }
 
 /*
- * The caller claimed "floor" without a hold, so a reader may already have passed
- * it.  It cannot be an ID, but it is below every later claim, as a floor must be.
+ * Claim a position that is not before "least", however far ahead of the clock that
+ * is.  The caller has made a claim already, so the counter's state means something.
  */
 Position
-ordered_hold_and_claim(const OrderedGenerator *generator, Position floor, uint64 step)
+ordered_claim_from(const OrderedGenerator *generator, Position least, uint64 step)
 {
-	/* This repeats only if the counter follows the clock back meanwhile. */
+	const OrderedShape *shape = &generator->shape;
+	pg_atomic_uint64 *counter = &shared_state()->ordered[generator->id].c.state;
+	uint64 first = ordered_state_from(shape, least, entropy_word());
+	uint64 state = pg_atomic_read_u64(counter);
+	uint64 next;
+	Position position;
+
+	/* States wrap around, so only their difference tells which is later. */
 	do
-	{
-		hold_lower(generator->id, floor);
-		floor = ordered_claim(generator, step);
-	} while (!hold_covers(generator->id, floor.time));
-	return floor;
+		next = (int64) (state + step - first) > 0 ? state + step : first;
+	while (!pg_atomic_compare_exchange_u64(counter, &state, next));
+
+	(void) ordered_judge(shape, next, least.time, 0, &position);
+	return position;
+}
+
+/* Is the counter in the clock's tick or the one before, or ahead within the limit?  Where? */
+bool
+ordered_peek(const OrderedGenerator *generator, Position *position)
+{
+	const OrderedShape *shape = &generator->shape;
+	uint64 state = pg_atomic_read_u64(&shared_state()->ordered[generator->id].c.state);
+
+	pg_read_barrier();
+	return ordered_judge(shape, state, GetCurrentTimestamp() - shape->tick_us,
+						 Max(max_lead_us(), ORDERED_CARRY_LEAD_US) + shape->tick_us,
+						 position) == ORDERED_USABLE;
+}
+
+/* Let each counter that is too far ahead start afresh at its next claim. */
+void
+ordered_forget_leads(void)
+{
+	for (int i = 0; i < ORDERED_GENERATORS; i++)
+		shared_state()->ordered[i].c.seeded = false;
 }

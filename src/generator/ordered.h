@@ -7,7 +7,6 @@
 
 #include "utils/timestamp.h"
 
-#include "generator/hold.h"
 #include "generator/shared.h"
 
 typedef struct OrderedGenerator
@@ -17,9 +16,11 @@ typedef struct OrderedGenerator
 	OrderedShape shape;
 } OrderedGenerator;
 
-extern Position ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step);
-extern Position ordered_hold_and_claim(const OrderedGenerator *generator, Position floor,
-									   uint64 step);
+extern bool ordered_settle(const OrderedGenerator *generator, uint64 state, uint64 step,
+						   bool may_rewind, Position *position);
+extern Position ordered_claim_from(const OrderedGenerator *generator, Position least, uint64 step);
+extern bool ordered_peek(const OrderedGenerator *generator, Position *position);
+extern void ordered_forget_leads(void);
 extern void log_clock_step(const char *name, int64 lead_us);
 
 /* On x86-64 the builtin fetches the line only for reading, unless -march says more. */
@@ -34,7 +35,8 @@ prefetch_for_write(const void *address)
 }
 
 /*
- * Claim a position after every earlier one of this generator.
+ * Claim a position after every earlier one of this generator.  If this returns
+ * false, ordered_settle() must finish the claim from *state.
  *
  * The usual case is one atomic addition, which cannot fail and so scales better
  * than a compare-and-swap loop.  The clock is read first, while the counter's
@@ -42,32 +44,16 @@ prefetch_for_write(const void *address)
  * so ordered_settle() reads the clock again.  This is inline so that the compiler
  * can fold the shape's constants.
  */
-static inline Position
-ordered_claim(const OrderedGenerator *generator, uint64 step)
+static inline bool
+ordered_try_claim(const OrderedGenerator *generator, uint64 step, uint64 *state, Position *position)
 {
 	OrderedCounter *counter = &shared_state()->ordered[generator->id];
 	TimestampTz now;
-	uint64 state;
-	Position position;
 
 	prefetch_for_write(counter);
 	now = GetCurrentTimestamp();
-	state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
-
-	if (likely(ordered_is_current(&generator->shape, state, now, &position)))
-		return position;
-	return ordered_settle(generator, state, step);
-}
-
-/* Claim a position for an ID that this transaction may commit. */
-static inline Position
-ordered_next(const OrderedGenerator *generator, uint64 step)
-{
-	Position position = ordered_claim(generator, step);
-
-	if (likely(hold_covers(generator->id, position.time)))
-		return position;
-	return ordered_hold_and_claim(generator, position, step);
+	*state = pg_atomic_add_fetch_u64(&counter->c.state, (int64) step);
+	return ordered_is_current(&generator->shape, *state, now, position);
 }
 
 #endif /* KSID_ORDERED_H */

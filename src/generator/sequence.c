@@ -65,7 +65,6 @@ sequence_claim(const SequenceGenerator *generator, const IdFormat *format)
 		int64 now_ms;
 		int64 tick_start_ms;
 		uint64 value;
-		IdTime floor;
 		SequenceVerdict verdict;
 
 		/*
@@ -104,17 +103,20 @@ sequence_claim(const SequenceGenerator *generator, const IdFormat *format)
 				continue;
 		}
 
-		/*
-		 * Any time within the tick will do as a floor.  The latest delays the readers
-		 * of layouts with shorter ticks the least.
-		 */
-		floor = ID_TIME_FROM_UNIX_MS(Max(now_ms, tick_start_ms));
-		if (unlikely(!hold_covers(generator->id, floor)))
-			hold_lower(generator->id, (Position){floor, 0});
-
 		if (pg_atomic_compare_exchange_u64(&counter->state, &state, value + 1))
 			return value;
 	}
+}
+
+/* The clock's time, or the start of the counter's tick if that is later. */
+IdTime
+sequence_present(const SequenceGenerator *generator)
+{
+	uint64 state = pg_atomic_read_u64(&shared_state()->sequences[generator->shape_number].state);
+	int64 last_ms = sequence_last_ms(sequence_shape(generator->shape_number), state);
+	int64 now_ms = clock_unix_ms();
+
+	return ID_TIME_FROM_UNIX_MS(Max(now_ms, last_ms));
 }
 
 /*

@@ -6,7 +6,6 @@
 #define KSID_SEQUENCE_H
 
 #include "core/format.h"
-#include "generator/hold.h"
 #include "generator/lease.h"
 #include "types/time_error.h"
 
@@ -20,6 +19,7 @@ typedef struct SequenceGenerator
 } SequenceGenerator;
 
 extern uint64 sequence_claim(const SequenceGenerator *generator, const IdFormat *format);
+extern IdTime sequence_present(const SequenceGenerator *generator);
 extern IdTime sequence_ceiling(const SequenceGenerator *generator);
 
 /* "field" is the format's sequence. */
@@ -31,12 +31,12 @@ sequence_shape_of(const IdFormat *format, const IdField *field)
 
 /*
  * Write the time and the sequence "field" of a new ID.  Other fields in its head
- * become zero.
+ * become zero.  Returns the start of the ID's tick.
  *
- * The usual case needs no new tick, lease or hold.  It is inline so that the compiler
+ * The usual case needs no new tick or lease.  It is inline so that the compiler
  * can fold the format's constants, and reads in the order of sequence_claim().
  */
-static pg_attribute_always_inline void
+static pg_attribute_always_inline IdTime
 sequence_next(const SequenceGenerator *generator, const IdFormat *format, const IdField *field,
 			  uint8 *id)
 {
@@ -52,7 +52,6 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 	if (unlikely(!sequence_is_current(shape, value, now_ms) ||
 				 !format_stamp_at(format, ID_TIME_FROM_UNIX_MS(tick_start_ms), &stamp) ||
 				 !lease_covers(generator->lease, generator->function, tick_start_ms) ||
-				 !hold_covers(generator->id, ID_TIME_FROM_UNIX_MS(now_ms)) ||
 				 !pg_atomic_compare_exchange_u64(state, &value, value + 1)))
 	{
 		value = sequence_claim(generator, format);
@@ -60,6 +59,7 @@ sequence_next(const SequenceGenerator *generator, const IdFormat *format, const 
 	}
 	format_set_head(format, id, stamp, 0);
 	field_set(field, id, value & LOW_BITS(shape.bits));
+	return ID_TIME_FROM_UNIX_MS(sequence_value_ms(shape, value));
 }
 
 #endif /* KSID_SEQUENCE_H */

@@ -3,8 +3,8 @@
  *		Attaching to the generators' state, without preloading.
  *
  * The segment is found by name, and outlives an upgrade of the library on a
- * running server.  That is why shared.h pins its layout.  New shared data belongs
- * in a segment of its own.
+ * running server, so that IDs stay in order.  A release that changes SharedState
+ * must change the name too.
  */
 #include "postgres.h"
 
@@ -23,16 +23,6 @@
 #define SEGMENT_NAME "ksid"
 
 SharedState *attached_state;
-
-static bool found;
-
-/* Had another process made the segment?  It may have been running an older library. */
-bool
-shared_state_was_found(void)
-{
-	Assert(attached_state != NULL);
-	return found;
-}
 
 /* This must not raise an error, which would leave the segment half made. */
 static void
@@ -56,6 +46,8 @@ initialize(SEGMENT_INIT_PARAMETERS)
 void
 attach_shared_state(void)
 {
+	bool found;
+
 	attached_state = get_named_segment(SEGMENT_NAME, sizeof(SharedState), initialize, &found);
 }
 
@@ -82,6 +74,7 @@ attach_shared_state(void)
 {
 	ErrorContextCallback callback = {.previous = error_context_stack, .callback = explain_shortage};
 	SharedState *state;
+	bool found;
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	error_context_stack = &callback;

@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "access/reloptions.h"
+#include "nodes/supportnodes.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
@@ -20,6 +21,7 @@
 #include "planner/conditions/lookups.h"
 #include "planner/estimate/estimate.h"
 #include "planner/hooks.h"
+#include "planner/horizons.h"
 #include "planner/order/order.h"
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
@@ -34,14 +36,20 @@ static create_upper_paths_hook_type previous_upper_hook;
 static const PlannerInfo *first_query;
 
 /*
- * The extractors' support function.  The planner calls it while simplifying,
- * which loads this library in time for the hooks to see the same query.
- *
- * ulid's comparisons share this symbol.  A session that loaded ksid 1.0.0 keeps
- * that library after the update, and a new symbol would fail all its lookups.
+ * The support function of extractors, horizons and ulid's comparisons.  The planner
+ * calls it while simplifying, which loads this library in time for the hooks to see
+ * the same query.
  */
-SQL_FUNCTION(ksid_timestamp_support,
-			 PointerGetDatum(uuid_class_support((Node *) PG_GETARG_POINTER(0))));
+PG_FUNCTION_INFO_V1(ksid_timestamp_support);
+Datum
+ksid_timestamp_support(PG_FUNCTION_ARGS)
+{
+	Node *request = (Node *) PG_GETARG_POINTER(0);
+
+	if (IsA(request, SupportRequestSimplify))
+		notice_horizon(((SupportRequestSimplify *) request)->fcall);
+	PG_RETURN_POINTER(uuid_class_support(request));
+}
 
 /*
  * A query on a stored generated column calls none of our functions.  But opening

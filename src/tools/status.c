@@ -7,10 +7,12 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
+#include "feed/ceiling.h"
 #include "formats/parts.h"
 #include "generator/citus_node.h"
 #include "generator/lease.h"
 #include "generator/mark.h"
+#include "generator/ordered.h"
 #include "generator/worker.h"
 #include "settings.h"
 
@@ -95,6 +97,8 @@ ksid_reset_clock(PG_FUNCTION_ARGS)
 
 	PreventCommandDuringRecovery("ksid_reset_clock()");
 
+	attach_ceilings();
+	ordered_forget_leads();
 	mark_open(&mark, fcinfo->flinfo->fn_oid, true);
 	latest_ms = latest_tick_start_ms();
 	now_ms = clock_unix_ms();
@@ -106,6 +110,7 @@ ksid_reset_clock(PG_FUNCTION_ARGS)
 		int64 tag = lease_tag(true);
 
 		rewind_counters(now_ms);
+		lower_ceilings(ID_TIME_FROM_UNIX_MS(now_ms));
 		if (mark_is_ahead)
 		{
 			int64 surviving_ms = latest_tick_start_ms();
@@ -116,6 +121,7 @@ ksid_reset_clock(PG_FUNCTION_ARGS)
 
 		ereport(WARNING,
 				errmsg("Snowflake and Flake IDs that are dated in the future can now be repeated"),
+				errdetail("A feed whose cursor is dated in the future must be set back too."),
 				errhint("If any were kept, change ksid.node_id, and ksid.flake_worker_id if it is set, before the clock reaches them."));
 	}
 	else

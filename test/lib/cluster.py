@@ -59,7 +59,7 @@ class Session:
         cursor = self.connection.execute(sql, params or None)
         while cursor.nextset():
             pass
-        return cursor.fetchall() if cursor.description else []
+        return cursor.fetchall() if cursor.description is not None else []
 
     def column(self, sql: str, *params: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *params)]

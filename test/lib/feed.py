@@ -8,6 +8,13 @@ from cluster import Row, Session
 from formats import SQL_TYPES
 
 WITH_RANDOM_BITS = [name for name in SQL_TYPES if name not in ("snowflake", "flake")]
+MILLISECOND_FORMATS = ["ulid", "uuidv7", "uuidv8"]
+MILLISECOND_CALLS = [f"{name}_generate()" for name in MILLISECOND_FORMATS] + [
+    "ulid_generate_random()",
+    "ulid_generate_monotonic()",
+    "uuidv7_generate_random()",
+    "typeid_to_uuid(typeid_generate('user'))",
+]
 BOTH_COUNTERS = ["ulid", "snowflake"]
 HOLDERS = "SELECT pid FROM ksid_horizon_holders()"
 
@@ -24,7 +31,7 @@ def create_events(session: Session, name: str = "ulid", table: str = "events") -
 
 
 def insert(session: Session, n: int) -> None:
-    """Returns in a later millisecond, as rows of one Snowflake tick wait for each other."""
+    """Returns in a later millisecond, as rows of one tick wait for each other."""
     session.rows(f"INSERT INTO events (n) VALUES ({n}); SELECT pg_sleep(0.001)")
 
 

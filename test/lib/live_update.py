@@ -39,12 +39,15 @@ def assert_all_work(sessions: list[Session], expected: dict[str, list[Row]], ids
         stored_data.verify_partitions(db)
 
 
-def update(cluster: Cluster, install: Callable[[], object]) -> None:
-    """The cluster runs the last release, and install() puts the present files over it."""
+def update(cluster: Cluster, install: Callable[[], object], start: str = "") -> None:
+    """The cluster runs the last release, and install() puts the present files over it.
+
+    The database starts at that release's version, or at the older one given.
+    """
     ids: Ids = {call: [] for call in ORDERED}
 
     with cluster.connect() as old:
-        old.rows("CREATE EXTENSION ksid")
+        old.rows("CREATE EXTENSION ksid" + (f" VERSION '{start}'" if start else ""))
         stored_data.create(old)
         old.rows(f"ANALYZE ulids; PREPARE recent AS {RECENT}")
         expected, released_version = stored_data.contents(old), version(old)

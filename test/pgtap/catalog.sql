@@ -51,7 +51,7 @@ SELECT set_eq($$ SELECT oid FROM functions WHERE provolatile = 'v' $$, $$
 	SELECT oid FROM functions
 	WHERE proname ~ '_generate|_holders$' OR proname IN ('ksid_status', 'ksid_reset_clock', 'ksid_create_partitions')
 		OR proname IN ('ksid_enable_without_overlaps', 'ksid_check', 'ksid_drop_partitions')
-		OR proname = 'ksid_create_public_id_key'
+		OR proname IN ('ksid_create_public_id_key', 'ksid_stamp')
 $$, 'generators are volatile');
 
 SELECT set_eq($$ SELECT proname::text FROM functions WHERE provolatile = 's' AND proname !~ '_horizon$' $$,

@@ -61,7 +61,7 @@ FUNCTIONS = """
     FROM pg_proc p JOIN pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid)
     WHERE d.deptype = 'e' AND d.refobjid = (SELECT oid FROM pg_extension WHERE extname = 'ksid')
       AND NOT 'internal'::regtype = ANY (proargtypes) AND proname !~ '^ksid_gist_key'
-      AND provariadic = 0
+      AND provariadic = 0 AND prorettype <> 'trigger'::regtype
     ORDER BY p.oid
 """
 

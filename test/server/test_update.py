@@ -1,11 +1,13 @@
 """A database made by the last release, built from its commit, works with the present one."""
 
+import pytest
 import stored_data
 from live_update import VERSION, update, version
 
 
-def test_running_server(release, new_server):
-    update(new_server(bindir=release.bindir).start(), release.install_present_build)
+@pytest.mark.parametrize("start", ["1.0.0", "1.1.0"])
+def test_running_server(release, new_server, start):
+    update(new_server(bindir=release.bindir).start(), release.install_present_build, start)
 
 
 def test_dump_restores(release, new_server):

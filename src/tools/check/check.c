@@ -26,6 +26,7 @@ static const Check all_checks[] = {
 	check_trees,
 	check_columns,
 	check_citus_settings,
+	check_feeds,
 	NULL,
 };
 /* clang-format on */

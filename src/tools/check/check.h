@@ -65,6 +65,9 @@ extern const char *find_unrestorable(const Checker *checker, Node *definition);
 /* columns.c */
 extern void check_columns(const Checker *checker);
 
+/* feeds.c */
+extern void check_feeds(const Checker *checker);
+
 /* citus.c */
 extern void check_citus_settings(const Checker *checker);
 extern const char *citus_remedy(void);

@@ -34,7 +34,7 @@ def connect(server):
         yield lambda *args, **options: stack.enter_context(server.connect(*args, **options))
     for gid, dbname in server.sql("SELECT gid, database FROM pg_prepared_xacts"):
         server.sql(f"ROLLBACK PREPARED '{gid}'", dbname=dbname)
-    server.sql("DROP TABLE IF EXISTS events")
+    server.sql("DROP TABLE IF EXISTS events, spare, other CASCADE")
     busy = "SELECT FROM pg_stat_activity WHERE xact_start < now() AND datname IS NOT NULL"
     wait_until(lambda: not server.sql(busy), "the test's transactions to end")
 

@@ -2,7 +2,15 @@
 
 import pytest
 from cluster import wait_until
-from feed import BOTH_COUNTERS, HOLDERS, WITH_RANDOM_BITS, id_from_a_worker, insert, pid
+from feed import (
+    BOTH_COUNTERS,
+    HOLDERS,
+    MILLISECOND_FORMATS,
+    WITH_RANDOM_BITS,
+    id_from_a_worker,
+    insert,
+    pid,
+)
 from psycopg import errors
 
 
@@ -55,7 +63,7 @@ def test_failed_prepare(connect, db, slow, reader, feed):
 def test_bystanders_delay_nothing(connect, db, reader, feed, name, end):
     for dbname, work in [
         ("other", f"SELECT {name}_generate(), pg_current_xact_id()"),
-        ("postgres", f"SELECT ulid_generate_random(), {name}_horizon(); UPDATE plain SET n = 1"),
+        ("postgres", f"SELECT ulid_generate_at(now()), {name}_horizon(); UPDATE plain SET n = 1"),
     ]:
         connect(dbname).rows(f"BEGIN; {work}; {end.format(dbname)}")
     assert reader.rows(HOLDERS) == []
@@ -66,7 +74,7 @@ def test_bystanders_delay_nothing(connect, db, reader, feed, name, end):
         assert feed.poll(reader) == [n]
 
 
-@pytest.mark.parametrize("name", WITH_RANDOM_BITS)
+@pytest.mark.parametrize("name", sorted({*WITH_RANDOM_BITS} - {*MILLISECOND_FORMATS}))
 def test_row_waits_for_no_later_transaction_even_in_its_tick(db, reader, feed, name):
     for n in range(20):
         db.rows(

@@ -1,10 +1,10 @@
-"""The horizon through restarts, clock steps, upgrades and a lack of shared memory."""
+"""The horizon through restarts, clock steps and a lack of shared memory."""
 
 import time
 
 import pytest
 from cluster import wait_until
-from feed import HOLDERS, Feed, create_events, insert, pid
+from feed import HOLDERS, Feed, create_events, insert
 from formats import SQL_TYPES
 from generators import DURABLE, GENERATORS, draw, increasing
 from psycopg import errors
@@ -207,7 +207,7 @@ def test_ids_keep_coming_without_the_shared_memory(new_server, exists):
     assert "WARNING" not in log
     server.stop()
     with server.start().connect() as db:
-        assert Feed().poll(db) == [1]
+        wait_until(lambda: Feed().poll(db) == [1], "the row, which may be dated at the mark")
 
 
 def test_reader_that_could_not_attach_can_try_again(new_server):
@@ -225,42 +225,6 @@ def test_reader_that_could_not_attach_can_try_again(new_server):
         insert(db, 1)
         assert Feed().poll(db) == [1]
     assert "WARNING" not in server.log.read_text()
-
-
-def test_transactions_from_before_an_upgrade(release, new_server):
-    server = started(new_server(TWO_PHASE, bindir=release.bindir))
-    prepare_row_1_and_commit_row_2(server)
-    release.install_present_build()
-
-    feed = Feed()
-    with server.connect() as db, server.connect() as slow:
-        # The new library holds the horizon before the database has any function to read it.
-        slow.rows("BEGIN")
-        insert(slow, 3)
-        insert(db, 4)
-        db.rows("ALTER EXTENSION ksid UPDATE")
-
-        assert feed.poll(db) == []
-        db.rows("COMMIT PREPARED 'p'")
-        assert feed.poll(db) == [1, 2]
-        slow.rows("COMMIT")
-        assert feed.poll(db) == [3, 4]
-
-
-def test_session_from_before_an_upgrade_holds_only_once_it_reconnects(release, new_server):
-    """This is a stated limit: it keeps the library of 1.0.0."""
-    server = started(new_server(bindir=release.bindir))
-    with server.connect() as old:
-        insert(old, 0)
-        release.install_present_build()
-        server.sql("ALTER EXTENSION ksid UPDATE")
-        old.rows("BEGIN")
-        insert(old, 1)
-        assert server.sql(HOLDERS) == []
-    with server.connect() as new:
-        new.rows("BEGIN")
-        insert(new, 1)
-        assert server.sql(HOLDERS) == [(pid(new),)]
 
 
 def test_commit_that_waits_for_a_standby_is_a_holder(new_server):

@@ -222,16 +222,6 @@ def test_leaders_next_transactions_keep_its_workers_hold(db, slow, reader, feed)
     assert_held_until_visible(db, reader, feed, commit)
 
 
-@pytest.mark.parametrize(
-    "name, call",
-    [("ulid", "ulid_generate_monotonic()"), ("uuidv7", "typeid_to_uuid(typeid_generate('user'))")],
-)
-def test_other_generators_of_a_format(db, slow, reader, feed, call):
-    db.rows(f"ALTER TABLE events ALTER id SET DEFAULT {call}")
-    insert(slow, 1)
-    assert_held_until_visible(db, reader, feed, lambda: slow.rows("COMMIT"))
-
-
 def test_readers_own_transaction(db, slow, feed):
     insert(slow, 1)
     insert(db, 2)

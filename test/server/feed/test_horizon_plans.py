@@ -42,10 +42,13 @@ def test_holder_ends_in_the_middle_of_a_sequential_scan(db, slow, reader):
 def test_statements_of_a_transaction_on_an_idle_server(db, level, answers):
     db.rows(
         """CREATE FUNCTION pg_temp.five() RETURNS SETOF ulid LANGUAGE plpgsql
-           AS 'BEGIN FOR i IN 1..5 LOOP RETURN NEXT ulid_horizon(); END LOOP; END'"""
+           AS 'BEGIN FOR i IN 1..5 LOOP RETURN NEXT ulid_horizon(); PERFORM pg_sleep(0.001);
+           END LOOP; END'"""
     )
     db.rows(f"BEGIN ISOLATION LEVEL {level}")
-    assert len({db.value("SELECT ulid_horizon()") for _ in range(5)}) == answers
+    assert (
+        len({db.value("SELECT ulid_horizon() FROM pg_sleep(0.001)") for _ in range(5)}) == answers
+    )
     assert len(set(db.column("SELECT pg_temp.five()"))) == answers
 
 

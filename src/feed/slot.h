@@ -5,7 +5,7 @@
 #ifndef KSID_SLOT_H
 #define KSID_SLOT_H
 
-#include "generator/registry.h"
+#include "feed/registry.h"
 
 extern void slot_lower_floor(Slot *slot, const PGPROC *proc, Generator generator, Position floor);
 extern void slot_close(Slot *slot, uint64 xid);

@@ -10,8 +10,14 @@
  * segment says so in the anchor.  One that cannot have the anchor need not tell
  * anyone: spare space is never given back, so no other backend will have it either.
  * GetNamedDSMSegment() would leave no such way to make a failure known.
+ *
+ * Nor may a horizon be given while sessions may be running two versions of this
+ * library, as after new files were installed under a running server.
  */
 #include "postgres.h"
+
+#include <dlfcn.h>
+#include <sys/stat.h>
 
 #include "access/twophase.h"
 #include "miscadmin.h"
@@ -21,22 +27,37 @@
 #include "utils/resowner.h"
 #include "utils/timestamp.h"
 
-#include "generator/registry.h"
-#include "generator/shared.h"
+#include "feed/registry.h"
 #include "server.h"
 
-/* Like SharedState, these outlive an upgrade.  A new layout needs a new name. */
+/* Every version's library finds the same anchor, so its name and layout are permanent. */
 #define REGISTRY_NAME "ksid horizon"
 
 typedef struct Anchor
 {
-	dsm_handle handle;			 /* guarded by AddinShmemInitLock */
-	pg_atomic_uint32 incomplete; /* some backend has made IDs without a hold */
+	dsm_handle handle;		/* guarded by AddinShmemInitLock; see scramble() */
+	pg_atomic_uint32 state; /* REGISTRY_VERSION for as long as horizons can be given */
 } Anchor;
+
+/* Raise this by two whenever the registry's layout or meaning changes. */
+#define REGISTRY_VERSION 3
+
+/* The state once some backend may have made IDs without a hold. */
+#define INCOMPLETE 1
 
 static Anchor *anchor;
 static Registry *attached_registry;
 static shmem_startup_hook_type previous_startup_hook;
+
+/*
+ * Another version's library must not write to our segment.  From the handle as we
+ * store it, that finds no segment, and says so in the anchor as any backend would.
+ */
+static dsm_handle
+scramble(dsm_handle handle)
+{
+	return handle ^ REGISTRY_VERSION;
+}
 
 /* The caller holds AddinShmemInitLock. */
 static void
@@ -47,24 +68,18 @@ attach_anchor(void)
 	anchor = ShmemInitStruct(REGISTRY_NAME, sizeof(Anchor), &found);
 	if (!found)
 	{
-		anchor->handle = DSM_HANDLE_INVALID;
-		pg_atomic_init_u32(&anchor->incomplete, 0);
+		anchor->handle = scramble(DSM_HANDLE_INVALID);
+		pg_atomic_init_u32(&anchor->state, REGISTRY_VERSION);
 	}
 }
 
-/*
- * This library makes the registry before it returns any ID.  But a transaction
- * may have made IDs earlier if it was prepared before a restart, or if version
- * 1.0.0 has run since, in which case that made SharedState.
- */
+/* A transaction that was prepared before a restart may have made IDs, and has lost its hold. */
 static void
 doubt_earlier_transactions(Doubt *doubt)
 {
-	bool after_upgrade = shared_state_was_found();
-
 	doubt->first_xid = 0;
-	doubt->end_xid = after_upgrade || max_prepared_xacts > 0 ? next_xid() : 0;
-	doubt->only_recovered = !after_upgrade;
+	doubt->end_xid = max_prepared_xacts > 0 ? next_xid() : 0;
+	doubt->only_recovered = true;
 	hold_init(&doubt->hold, ANY_DATABASE, PgStartTime, UNKNOWN_FLOOR);
 }
 
@@ -72,12 +87,14 @@ static dsm_segment *
 create_segment(void)
 {
 	int nslots = (int) ProcGlobal->allProcCount + max_prepared_xacts;
-	Size size = add_size(offsetof(Registry, slots), mul_size(nslots, sizeof(Slot)));
+	Size size =
+		add_size(offsetof(Registry, slots), mul_size(nslots, sizeof(Slot) + sizeof(Ceilings)));
 	dsm_segment *segment = dsm_create(size, 0);
 	Registry *registry = dsm_segment_address(segment);
 
 	registry->tranche = new_tranche(REGISTRY_NAME);
 	registry->nslots = nslots;
+	LWLockInitialize(&registry->lock, registry->tranche);
 	doubt_earlier_transactions(&registry->earlier);
 	for (Slot *slot = registry->slots; slot < registry->slots + nslots; slot++)
 	{
@@ -87,15 +104,17 @@ create_segment(void)
 		slot->doubt.end_xid = 0;
 		slot->history.length = 0;
 	}
+	memset(registry_ceilings(registry), 0, nslots * sizeof(Ceilings));
 
 	dsm_pin_segment(segment);
-	anchor->handle = dsm_segment_handle(segment);
+	anchor->handle = scramble(dsm_segment_handle(segment));
 	return segment;
 }
 
 static void
 attach_or_raise(void)
 {
+	dsm_handle handle;
 	dsm_segment *segment;
 	Registry *registry;
 
@@ -104,7 +123,11 @@ attach_or_raise(void)
 	if (anchor == NULL)
 		attach_anchor();
 
-	segment = anchor->handle == DSM_HANDLE_INVALID ? create_segment() : dsm_attach(anchor->handle);
+	if (pg_atomic_read_u32(&anchor->state) != REGISTRY_VERSION)
+		elog(ERROR, "another version of ksid has run, or a session could not attach");
+
+	handle = scramble(anchor->handle);
+	segment = handle == DSM_HANDLE_INVALID ? create_segment() : dsm_attach(handle);
 	if (segment == NULL)
 		elog(ERROR, "could not map dynamic shared memory segment");
 
@@ -130,8 +153,7 @@ try_to_attach(void)
 	const char *volatile failure = NULL;
 	uint32 interrupt_holdoff = InterruptHoldoffCount;
 
-	/* These can raise errors that are not ours to catch. */
-	(void) shared_state();
+	/* This can raise an error that is not ours to catch. */
 	attempt = ResourceOwnerCreate(owner, REGISTRY_NAME);
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
@@ -168,7 +190,7 @@ errhint_restart(void)
 	return errhint(
 		anchor == NULL && IsUnderPostmaster
 			? "The lock table may have used up the spare shared memory. Restart the server, and add ksid to shared_preload_libraries to prevent this."
-			: "Make sure that the server can use dynamic shared memory, and restart it.");
+			: "Restart the server. If ksid has not been upgraded since it started, first make sure that it can use dynamic shared memory.");
 }
 
 /* If this returns NULL, the caller may go on without a hold: readers will raise an error. */
@@ -184,7 +206,7 @@ registry_for_writing(void)
 	failure = try_to_attach();
 	if (failure != NULL)
 	{
-		if (anchor == NULL || pg_atomic_exchange_u32(&anchor->incomplete, 1) == 0)
+		if (anchor == NULL || pg_atomic_exchange_u32(&anchor->state, INCOMPLETE) != INCOMPLETE)
 			ereport(anchor == NULL ? DEBUG1 : LOG,
 					errmsg("ksid's horizons are unavailable until the server restarts: %s", failure),
 					errhint_restart());
@@ -193,21 +215,51 @@ registry_for_writing(void)
 	return attached_registry;
 }
 
-/* A reader must call this after it has claimed its ceiling, as it must to read a slot. */
+/* A reader must call this after it has published its ceiling, as it must to read a slot. */
 Registry *
 registry_for_reading(void)
 {
 	const char *failure = attached_registry == NULL ? try_to_attach() : NULL;
 
-	if (failure != NULL || pg_atomic_read_u32(&anchor->incomplete) != 0)
+	if (failure != NULL || pg_atomic_read_u32(&anchor->state) != REGISTRY_VERSION)
 		ereport(ERROR,
 				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("the horizon is unavailable"),
+				errmsg("the horizon is unavailable until the server restarts"),
 				failure != NULL ?
 				errdetail("Its shared memory could not be set up: %s.", failure) :
-				errdetail("A session has generated IDs without access to its shared memory."),
+				errdetail("A session may have generated IDs with another version of ksid, or without access to its shared memory."),
 				errhint_restart());
 	return attached_registry;
+}
+
+/* Was this library's file installed after the server started? */
+static bool
+library_is_newer_than_server(void)
+{
+	Dl_info library;
+	struct stat file;
+
+	return dladdr(&anchor, &library) == 0 || stat(library.dli_fname, &file) != 0 ||
+		   time_t_to_timestamptz(file.st_ctime) > PgStartTime;
+}
+
+/*
+ * An update script calls this.  A session that still has the library from before
+ * can make IDs that leave no trace in the anchor.
+ */
+PG_FUNCTION_INFO_V1(ksid_note_update);
+Datum
+ksid_note_update(PG_FUNCTION_ARGS)
+{
+	if (library_is_newer_than_server())
+	{
+		if (registry_for_writing() != NULL)
+			pg_atomic_write_u32(&anchor->state, INCOMPLETE);
+		ereport(WARNING,
+				errmsg("ksid's horizons are unavailable until the server restarts"),
+				errdetail("Sessions may still be running the version of ksid from before."));
+	}
+	PG_RETURN_VOID();
 }
 
 static void

@@ -11,6 +11,7 @@
 #include "port/atomics.h"
 #include "storage/lwlock.h"
 #include "storage/proc.h"
+#include "storage/spin.h"
 
 #include "core/history.h"
 
@@ -48,10 +49,22 @@ typedef struct Slot
 	History history;
 } Slot;
 
+/* For each generator, the highest ceiling that a reader in one database has had. */
+typedef struct Ceilings
+{
+	Oid database; /* guarded by the registry's lock; invalid while the entry is unused */
+	slock_t mutex;
+	Position highest[GENERATORS]; /* NO_CEILING if nobody follows the generator */
+} Ceilings;
+
+#define NO_CEILING UNKNOWN_FLOOR
+
+/* The slots are followed by as many Ceilings, so every database in use can have one. */
 typedef struct Registry
 {
 	int tranche;
 	int nslots;
+	LWLock lock;
 	Doubt earlier; /* transactions from before the registry was made; never changes */
 	Slot slots[FLEXIBLE_ARRAY_MEMBER];
 } Registry;
@@ -64,6 +77,12 @@ static inline Slot *
 slot_of(Registry *registry, const PGPROC *proc)
 {
 	return &registry->slots[proc - ProcGlobal->allProcs];
+}
+
+static inline Ceilings *
+registry_ceilings(Registry *registry)
+{
+	return (Ceilings *) &registry->slots[registry->nslots];
 }
 
 /* Xids are kept in 64 bits, since a slot can lie unused until they have wrapped around. */

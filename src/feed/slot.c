@@ -12,7 +12,7 @@
 #include "storage/procarray.h"
 #include "utils/timestamp.h"
 
-#include "generator/slot.h"
+#include "feed/slot.h"
 #include "server.h"
 
 /* Every change to a slot ends here.  Releasing the lock is a full memory barrier. */

@@ -13,22 +13,25 @@
 #include "access/xact.h"
 #include "access/xlog.h"
 
-#include "generator/hold.h"
-#include "generator/slot.h"
+#include "feed/ceiling.h"
+#include "feed/hold.h"
+#include "feed/slot.h"
 #include "server.h"
 
-#define NOT_HELD PG_INT64_MAX
-
-IdTime hold_floor_times[] = {NOT_HELD, NOT_HELD, NOT_HELD, NOT_HELD,
-							 NOT_HELD, NOT_HELD, NOT_HELD, NOT_HELD};
-
-StaticAssertDecl(GENERATORS == 8, "hold_floor_times needs a value for each generator");
+Position hold_thresholds[GENERATORS];
 
 /* This is set from a transaction's first ID until its hold is closed. */
 static bool generating;
 
 /* This is our own slot while it has a hold for us to close, and otherwise NULL. */
 static Slot *attended_slot;
+
+static void
+forget_thresholds(void)
+{
+	for (int i = 0; i < GENERATORS; i++)
+		hold_thresholds[i] = NO_FLOOR;
+}
 
 /* This also runs after the commit, and during an abort, so it must not raise an error. */
 static void
@@ -78,22 +81,20 @@ close_hold(XactEvent event, void *arg)
 	/* If another extension's callback makes an ID before the commit, that opens a new hold. */
 	attended_slot = NULL;
 	generating = false;
-	for (int i = 0; i < GENERATORS; i++)
-		hold_floor_times[i] = NOT_HELD;
+	forget_thresholds();
 }
 
-/* Keep the generator's horizon at or below "floor" until this transaction is visible. */
-void
+/*
+ * Keep the generator's horizon at or below "floor" until this transaction is visible.
+ *
+ * A reader that came too early to see the hold may have passed the floor.  So this
+ * returns the least position that the transaction's IDs may have from now on.
+ */
+Position
 hold_lower(Generator generator, Position floor)
 {
-	static bool registered;
 	Registry *registry;
 
-	if (!registered)
-	{
-		RegisterXactCallback(close_hold, NULL);
-		registered = true;
-	}
 	generating = true;
 
 	/* A transaction that began on a standby can never write, even after a promotion. */
@@ -108,5 +109,13 @@ hold_lower(Generator generator, Position floor)
 		if (proc == MyProc)
 			attended_slot = slot;
 	}
-	hold_floor_times[generator] = Min(hold_floor_times[generator], floor.time);
+	hold_thresholds[generator] = position_max(floor, highest_ceiling(generator));
+	return hold_thresholds[generator];
+}
+
+void
+install_hold_callback(void)
+{
+	forget_thresholds();
+	RegisterXactCallback(close_hold, NULL);
 }

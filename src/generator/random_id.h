@@ -5,8 +5,8 @@
 #ifndef KSID_RANDOM_ID_H
 #define KSID_RANDOM_ID_H
 
-#include "formats/kind.h"
 #include "generator/entropy.h"
+#include "types/time_error.h"
 
 /*
  * A new ID that lacks its head.  Call this before reading the clock: the processor
