@@ -181,6 +181,8 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define PLANNER_PARAMETERS Query *parse, const char *source, int options, ParamListInfo parameters
 #define PLANNER_ARGUMENTS parse, source, options, parameters
 
+typedef int SysCacheIdentifier;
+
 #define SEGMENT_INIT_PARAMETERS void *segment /* NOLINT: not an expression */
 #define get_named_segment(name, size, init, found) GetNamedDSMSegment(name, size, init, found)
 
