@@ -94,9 +94,14 @@ SQL_FUNCTION(ksid_uuidv8_generate_at,
 static Datum
 horizon(FunctionCallInfo fcinfo, const IdFormat *format, const OrderedGenerator *generator)
 {
+	IdTime time = millisecond_horizon(fcinfo, generator).time;
 	uint8 *id = palloc(UUID_LEN);
 
-	format_max(format, millisecond_horizon(fcinfo, generator).time - 1, id);
+	/* A floor that is not known is before all times. */
+	if (time <= format->epoch)
+		format_min(format, time, id);
+	else
+		format_max(format, time - 1, id);
 	PG_RETURN_POINTER(id);
 }
 

@@ -40,6 +40,8 @@ def test_prepared_transaction_across_a_crash(new_server):
         db.rows("BEGIN; PREPARE TRANSACTION 'made no ID'")
         assert feed.poll(reader) == []
         assert reader.column(HOLDERS) == [None]
+        for name in SQL_TYPES:
+            assert reader.value(f"SELECT {name}_horizon() = {name}_min('-infinity')"), name
 
         reader.rows("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         db.rows("COMMIT PREPARED 'p'")
