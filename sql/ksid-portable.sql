@@ -1,5 +1,5 @@
--- The portable edition of ksid: UUIDv7, ULID spelling and TypeID in plain SQL, for
--- PostgreSQL 14 or later where C extensions cannot be loaded.  See docs/portable.md.
+-- The portable edition of ksid: UUIDv7, ULID spelling, TypeID and public IDs in plain SQL,
+-- for PostgreSQL 14 or later where C extensions cannot be loaded.  See docs/portable.md.
 -- It is under the PostgreSQL License, as the rest of ksid is.
 --
 -- The functions go into the first schema of the search path.  Running the script again
@@ -7,11 +7,14 @@
 --
 -- The script is one statement, so that it is all or nothing in any client.  No function
 -- depends on its caller's search path: a RETURN body is bound when it is created, and a
--- PL/pgSQL body sets a path of its own and uses only built-ins.
+-- PL/pgSQL body sets a path of its own and uses only built-ins.  There is no question mark,
+-- which some clients would take for a parameter.
 
 DO $install$
 DECLARE
 	taken text;
+	had_decoders boolean := to_regprocedure(quote_ident(current_schema()) || '.ksid_public_id_to_uuid(text, text)') IS NOT NULL;
+	command text;
 BEGIN
 
 -- Another function of the same name may give other results, on which an index may rest.  So
@@ -25,9 +28,13 @@ WHERE n.nspname = current_schema()
 		('uuidv7_min', 'timestamp with time zone'), ('uuidv7_max', 'timestamp with time zone'),
 		('uuidv7_timestamp', 'uuid'), ('ulid_encode', 'uuid'), ('ulid_decode', 'text'),
 		('typeid_generate', 'text'), ('typeid_from_uuid', 'text, uuid'),
-		('typeid_to_uuid', 'text'), ('typeid_prefix', 'text'))
+		('typeid_to_uuid', 'text'), ('typeid_prefix', 'text'),
+		('ulid_or_null', 'text'), ('typeid_or_null', 'text, text'),
+		('ksid_create_public_id_key', 'bytea'), ('ksid_public_id_cipher', 'text, uuid, boolean'),
+		('ksid_public_id', 'text, uuid'), ('ksid_public_id', 'text, bigint'),
+		('ksid_public_id_to_uuid', 'text, text'), ('ksid_public_id_to_bigint', 'text, text'))
   AND (starts_with(obj_description(p.oid, 'pg_proc'), 'Portable ksid: ')
-	   OR p.prosrc = 'ksid_' || p.proname::text AND NOT EXISTS (
+	   OR p.probin ~ '(^|/)ksid$' AND NOT EXISTS (
 			SELECT FROM pg_catalog.pg_depend
 			WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')) IS NOT TRUE;
 
@@ -167,6 +174,14 @@ END
 $$;
 COMMENT ON FUNCTION ulid_decode(text) IS 'Portable ksid: the inverse of ulid_encode(). It reads either case, and a UUID too.';
 
+-- Catching ulid_decode()'s error would take a subtransaction, which a parallel query may not have.
+CREATE OR REPLACE FUNCTION ulid_or_null(text) RETURNS uuid
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE WHEN upper(btrim($1, E' \t\n\013\f\r') COLLATE "C")
+		~ '^([0-7][0-9A-HJKMNP-TV-Z]{25}|([0-9A-F]{4}-{0,1}){7}[0-9A-F]{4}|[{]([0-9A-F]{4}-{0,1}){7}[0-9A-F]{4}[}])$'
+	THEN ulid_decode($1) END;
+COMMENT ON FUNCTION ulid_or_null(text) IS 'Portable ksid: like ulid_decode(), but NULL where that would raise an error.';
+
 --
 -- TypeID
 --
@@ -185,7 +200,7 @@ BEGIN
 			MESSAGE = format('invalid input syntax for TypeID: "%s"', left(typeid, 100)),
 			DETAIL = 'A TypeID is an optional prefix and underscore, then 26 digits of lower-case base 32, the first of them 0 to 7.';
 	END IF;
-	IF length(prefix) > 63 OR prefix !~ '^([a-z]([a-z_]*[a-z])?)?$' THEN
+	IF length(prefix) > 63 OR prefix !~ '^(|[a-z]|[a-z][a-z_]*[a-z])$' THEN
 		RAISE invalid_text_representation USING
 			MESSAGE = format('invalid input syntax for TypeID prefix: "%s"', left(prefix, 100)),
 			DETAIL = 'A TypeID prefix is up to 63 lower-case letters and underscores, with a letter at each end.';
@@ -212,6 +227,167 @@ CREATE OR REPLACE FUNCTION typeid_generate(prefix text) RETURNS text
 LANGUAGE sql VOLATILE STRICT PARALLEL SAFE
 RETURN typeid_from_uuid(prefix, uuidv7_generate());
 COMMENT ON FUNCTION typeid_generate(text) IS 'Portable ksid: a new TypeID with that prefix, from uuidv7_generate().';
+
+CREATE OR REPLACE FUNCTION typeid_or_null(prefix text, typeid text) RETURNS uuid
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE
+	WHEN octet_length(typeid) > 90 THEN NULL
+	WHEN typeid COLLATE "C" ~ '^(|[a-z]_|[a-z][a-z_]*[a-z]_)[0-7][0-9a-hjkmnp-tv-z]{25}$'
+		AND left(typeid, -27) COLLATE "C" = prefix
+	THEN ulid_decode(right(typeid, 26)) END;
+COMMENT ON FUNCTION typeid_or_null(text, text) IS 'Portable ksid: the UUID in a TypeID with that prefix, or NULL for any other text.';
+
+--
+-- Public IDs
+--
+-- The key's table is the extension's: see src/spelling/key.c.  pgcrypto may be in any schema, and
+-- may be installed later, so it is looked up at each call.  The secret is never a parameter of a
+-- query, since a logged plan would show it.
+--
+
+CREATE OR REPLACE FUNCTION ksid_create_public_id_key(secret bytea DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql VOLATILE PARALLEL UNSAFE SET search_path = pg_catalog, pg_temp SET client_min_messages = warning
+AS $$
+DECLARE
+	crypto text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pgcrypto');
+	role_name text;
+	unused text;
+BEGIN
+	IF NOT pg_has_role('pg_database_owner', 'USAGE') THEN
+		RAISE insufficient_privilege USING MESSAGE = 'must be owner of the database to create its key for public IDs';
+	ELSIF length(secret) <> 32 THEN
+		RAISE invalid_parameter_value USING MESSAGE = format('the secret must be 32 bytes long, not %s', length(secret));
+	ELSIF crypto IS NULL THEN
+		RAISE feature_not_supported USING MESSAGE = 'public IDs need pgcrypto', HINT = 'Run CREATE EXTENSION pgcrypto.';
+	END IF;
+
+	SELECT owner::regrole INTO role_name
+	FROM pg_namespace n LEFT JOIN pg_class ON relnamespace = n.oid AND relname = 'public_id_key',
+		unnest(ARRAY[nspowner, relowner]) owner
+	WHERE nspname = 'ksid_secrets' AND NOT pg_has_role(owner, 'pg_database_owner', 'USAGE');
+	IF FOUND THEN
+		RAISE object_not_in_prerequisite_state USING MESSAGE =
+			format('schema "ksid_secrets" or its table belongs to role %s, which does not own the database', role_name);
+	END IF;
+
+	CREATE SCHEMA IF NOT EXISTS ksid_secrets AUTHORIZATION pg_database_owner;
+	CREATE TABLE IF NOT EXISTS ksid_secrets.public_id_key (secret bytea);
+	ALTER TABLE ksid_secrets.public_id_key OWNER TO pg_database_owner, ALTER secret SET STATISTICS 0;
+	IF EXISTS (SELECT FROM ksid_secrets.public_id_key) THEN
+		RAISE duplicate_object USING MESSAGE = 'this database already has a key for public IDs';
+	END IF;
+
+	-- Take back what default privileges have granted.
+	FOR role_name IN SELECT coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC') FROM pg_class, aclexplode(relacl)
+		WHERE oid = 'ksid_secrets.public_id_key'::regclass AND grantee <> relowner
+	LOOP
+		EXECUTE 'REVOKE ALL ON ksid_secrets.public_id_key FROM ' || role_name || ' CASCADE';
+	END LOOP;
+
+	-- An assignment makes no plan, as PERFORM would.
+	unused := set_config('ksid_portable.secret', coalesce(encode(secret, 'hex'), ''), true);
+	EXECUTE format($insert$
+		INSERT INTO ksid_secrets.public_id_key
+		SELECT coalesce(decode(nullif(current_setting('ksid_portable.secret'), ''), 'hex'), %s.gen_random_bytes(32))
+		$insert$, crypto);
+	unused := set_config('ksid_portable.secret', '', true);
+END
+$$;
+COMMENT ON FUNCTION ksid_create_public_id_key(bytea) IS 'Portable ksid: stores this database''s key for public IDs: 32 bytes, random unless given. For the database''s owner.';
+
+-- The construction of src/spelling/cipher.c, forwards or back.  It runs with its caller's rights,
+-- so it serves only those who can read the key, and the SECURITY DEFINER functions after it.
+CREATE OR REPLACE FUNCTION ksid_public_id_cipher(prefix text, block uuid, forwards boolean, OUT result uuid, OUT tag text)
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+	crypto text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'pgcrypto');
+	is_trusted boolean := (
+		SELECT relkind = 'r' AND pg_has_role(relowner, 'pg_database_owner', 'USAGE')
+		FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+		WHERE nspname = 'ksid_secrets' AND relname = 'public_id_key');
+	keys bigint := 0;
+	is_whole boolean;
+	bits bit(30);
+BEGIN
+	IF crypto IS NULL THEN
+		RAISE feature_not_supported USING MESSAGE = 'public IDs need pgcrypto', HINT = 'Run CREATE EXTENSION pgcrypto.';
+	END IF;
+	IF is_trusted THEN
+		SELECT count(DISTINCT secret), every(length(secret) IS NOT DISTINCT FROM 32) INTO keys, is_whole
+		FROM ONLY ksid_secrets.public_id_key;
+	END IF;
+	IF NOT is_trusted OR NOT is_whole OR keys > 1 THEN
+		RAISE object_not_in_prerequisite_state USING MESSAGE = 'the key for public IDs is not trusted',
+			DETAIL = 'Table ksid_secrets.public_id_key must belong to the database''s owner, and hold one secret of 32 bytes.';
+	ELSIF keys = 0 THEN
+		RAISE object_not_in_prerequisite_state USING MESSAGE = 'this database has no key for public IDs',
+			HINT = 'If it had public IDs before, restore table ksid_secrets.public_id_key. Otherwise, call ksid_create_public_id_key().';
+	END IF;
+
+	-- A restore without privileges gives every function to PUBLIC.
+	IF NOT forwards THEN
+		PERFORM FROM pg_proc WHERE proname IN ('ksid_public_id_to_uuid', 'ksid_public_id_to_bigint')
+			AND pg_get_userbyid(proowner) = current_user AND has_function_privilege('public', oid, 'EXECUTE');
+		IF FOUND THEN
+			RAISE object_not_in_prerequisite_state USING MESSAGE = 'every role may decode public IDs',
+				HINT = 'Run REVOKE ALL ON FUNCTION ksid_public_id_to_uuid, ksid_public_id_to_bigint FROM PUBLIC.';
+		END IF;
+	END IF;
+
+	EXECUTE format($query$
+		SELECT encode(other, 'hex')::uuid,
+			('x' || encode(%1$s.encrypt(%3$s, substr(k, 17), 'aes-ecb/pad:none'::text), 'hex'))::bit(30)
+		FROM ONLY ksid_secrets.public_id_key, %1$s.hmac($1, secret, 'sha256'::text) k,
+			%1$s.%2$s($2, substr(k, 1, 16), 'aes-ecb/pad:none'::text) other
+		$query$, crypto, CASE WHEN forwards THEN 'encrypt' ELSE 'decrypt' END, CASE WHEN forwards THEN 'other' ELSE '$2' END)
+	INTO result, bits USING convert_to(prefix, 'UTF8'), uuid_send(block);
+
+	tag := '';
+	FOR n IN 0..5 LOOP
+		tag := tag || substr('0123456789abcdefghjkmnpqrstvwxyz', substring(bits, 5 * n + 1, 5)::integer + 1, 1);
+	END LOOP;
+END
+$$;
+COMMENT ON FUNCTION ksid_public_id_cipher(text, uuid, boolean) IS 'Portable ksid: internal: enciphers or deciphers an ID, and gives its tag.';
+
+CREATE OR REPLACE FUNCTION ksid_public_id(prefix text, id uuid) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE SECURITY DEFINER
+RETURN (SELECT typeid_from_uuid(prefix, result) || tag FROM ksid_public_id_cipher(prefix, id, true));
+COMMENT ON FUNCTION ksid_public_id(text, uuid) IS 'Portable ksid: a spelling of a uuid that hides its time and order. To use an index, compare the ID with ksid_public_id_to_uuid() instead.';
+
+CREATE OR REPLACE FUNCTION ksid_public_id(prefix text, id bigint) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN ksid_public_id(prefix, lpad(to_hex(id), 32, '0')::uuid);
+COMMENT ON FUNCTION ksid_public_id(text, bigint) IS 'Portable ksid: the same for an integer.';
+
+-- Spelling a TypeID checks the prefix, and gives the length that a public ID must have.
+CREATE OR REPLACE FUNCTION ksid_public_id_to_uuid(prefix text, public_id text) RETURNS uuid
+LANGUAGE sql STABLE STRICT PARALLEL SAFE SECURITY DEFINER
+RETURN (
+	SELECT CASE WHEN tag COLLATE "C" = right(fitting, 6) THEN result END
+	FROM (SELECT CASE octet_length(public_id)
+			WHEN length(typeid_from_uuid(prefix, '00000000-0000-0000-0000-000000000000')) + 6 THEN public_id END) s (fitting),
+		ksid_public_id_cipher(prefix, typeid_or_null(prefix, left(fitting, -6)), false));
+COMMENT ON FUNCTION ksid_public_id_to_uuid(text, text) IS 'Portable ksid: the ID in a public ID, or NULL for junk, another prefix or another key. For the database''s owner, who may grant it.';
+
+CREATE OR REPLACE FUNCTION ksid_public_id_to_bigint(prefix text, public_id text) RETURNS bigint
+LANGUAGE sql STABLE STRICT PARALLEL SAFE SECURITY DEFINER
+RETURN ('x' || substring(encode(uuid_send(ksid_public_id_to_uuid(prefix, public_id)), 'hex') COLLATE "C", '^0{16}(.*)'))::bit(64)::bigint;
+COMMENT ON FUNCTION ksid_public_id_to_bigint(text, text) IS 'Portable ksid: the same for an integer.';
+
+-- These two reveal the time.  When they are new, take back what default privileges have granted.
+REVOKE ALL ON FUNCTION ksid_public_id_to_uuid(text, text), ksid_public_id_to_bigint(text, text) FROM PUBLIC;
+FOR command IN
+	SELECT format('REVOKE ALL ON FUNCTION %s FROM %s', p.oid::regprocedure, grantee::regrole)
+	FROM pg_catalog.pg_proc p, aclexplode(proacl)
+	WHERE p.oid IN ('ksid_public_id_to_uuid(text, text)'::regprocedure, 'ksid_public_id_to_bigint(text, text)'::regprocedure)
+	  AND grantee <> proowner AND NOT had_decoders
+LOOP
+	EXECUTE command;
+END LOOP;
+GRANT EXECUTE ON FUNCTION ksid_public_id_to_uuid(text, text), ksid_public_id_to_bigint(text, text)
+	TO pg_database_owner WITH GRANT OPTION;
 
 END
 $install$;

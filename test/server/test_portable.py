@@ -14,12 +14,14 @@ import pytest
 from generators import rows
 from manual import ROOT, example, table
 from psycopg import errors
+from public_ids import assert_known_answers, create_key, need_openssl
 from recipes import follow, paste
 
 PAGE = "docs/portable.md"
 PATH = ROOT / "sql/ksid-portable.sql"
 SCRIPT = PATH.read_text()
 FUNCTIONS = sorted(name for row in table(PAGE, "For") for name in re.findall(r"`(\w+)`", row[1]))
+INTERNAL = ["ksid_public_id_cipher"]
 
 chance = random.Random(7)
 
@@ -95,6 +97,10 @@ CASES = {
     "uuidv7_generate_at(x::timestamptz)": times,
     "ulid_encode(x::uuid)": uuids,
     "ulid_decode(x)": ulid_texts,
+    "ulid_or_null(x)::uuid": ulid_texts,
+    "typeid_or_null('', x)": typeids,
+    "typeid_or_null(left(x, -27), x)": typeids,
+    "typeid_or_null(x, 'user_01h455vb4pex5vsknk084sn02q')": prefixes,
     "typeid_prefix(x)": typeids,
     "typeid_to_uuid(x)": typeids,
     "typeid_from_uuid('a_b', x::uuid)": uuids,
@@ -144,7 +150,7 @@ def assert_editions_agree(db, call, inputs, collation='"default"'):
     if "generate_at" in call:
         assert states == {"22008"}
     else:
-        assert states == (set() if "x::" in call else {"22P02"})
+        assert states == (set() if "x::" in call or "or_null" in call else {"22P02"})
 
 
 @pytest.mark.parametrize("call", CASES)
@@ -185,11 +191,13 @@ def test_collation_changes_nothing(both):
 
 
 def test_same_declarations(both):
-    query = """SELECT proname::text, pg_get_function_arguments(oid), pg_get_function_result(oid),
-                      provolatile, proisstrict, proparallel, prosecdef
-               FROM pg_proc WHERE pronamespace = %s::regnamespace ORDER BY 1"""
-    portable = both.rows(query, "p")
-    assert [row[0] for row in portable] == FUNCTIONS
+    query = """SELECT proname::text, pg_get_function_arguments(oid),
+                      replace(pg_get_function_result(oid), 'c.ulid', 'uuid'),
+                      provolatile, proisstrict, proparallel, prosecdef AND proname !~ 'public_id',
+                      has_function_privilege('public', oid, 'EXECUTE')
+               FROM pg_proc WHERE pronamespace = %s::regnamespace ORDER BY 1, 2"""
+    portable = [row for row in both.rows(query, "p") if row[0] not in INTERNAL]
+    assert sorted({row[0] for row in portable}) == FUNCTIONS
     assert portable == [row for row in both.rows(query, "c") if row[0] in FUNCTIONS]
 
 
@@ -297,6 +305,35 @@ def test_run_twice_and_through_a_dump(server, dbname, owner):
         assert_dependents_work(copy)
 
 
+def test_lookups_from_a_url(owner):
+    need_openssl(owner)
+    owner.rows(f"{SCRIPT}; {APPLICATION}; CREATE EXTENSION pgcrypto")
+    create_key(owner)
+    (spellings,) = owner.rows(
+        """SELECT lower(ulid_encode(id)), typeid_from_uuid('event', id), ksid_public_id('event', id)
+           FROM events WHERE body = 'new'"""
+    )
+    for query, text in zip(example(PAGE, "portable-lookups").splitlines(), spellings):
+        owner.rows(f"DEALLOCATE ALL; PREPARE q (text) AS {query}")
+        assert [body for _, body in owner.rows(f"EXECUTE q ('{text}')")] == ["new"]
+        assert "Index Cond" in owner.plan(f"EXECUTE q ('{text}')")
+        assert owner.rows("EXECUTE q ('favicon.ico')") == []
+
+
+def test_script_has_nothing_that_a_client_takes_for_a_parameter():
+    assert "?" not in SCRIPT
+
+
+def test_public_ids_survive_a_move_either_way(server, dbname, db):
+    create_key(db)
+    db.rows("CREATE EXTENSION pgcrypto")
+    psql(server, dbname, example(PAGE, "extension-to-portable"))
+    assert_known_answers(db)
+    db.rows(APPLICATION)
+    follow(db, "portable-to-extension")
+    assert_known_answers(db)
+
+
 def test_bounds_prune_partitions(owner):
     owner.rows(SCRIPT)
     owner.rows(
@@ -312,7 +349,7 @@ def test_bounds_prune_partitions(owner):
 def test_script_replaces_nothing_of_another(db):
     with pytest.raises(errors.DuplicateFunction) as refusal:
         db.rows(SCRIPT)
-    assert re.findall(r"(\w+)\(", refusal.value.diag.message_detail) == FUNCTIONS
+    assert sorted(set(re.findall(r"(\w+)\(", refusal.value.diag.message_detail))) == FUNCTIONS
 
     db.rows(
         """CREATE SCHEMA "My app"; SET search_path = "My app";
@@ -334,7 +371,7 @@ def test_moving_to_the_extension(owner):
     assert_application_works(owner)
 
     drop = example(PAGE, "portable-drop")
-    with pytest.raises(errors.DependentObjectsStillExist, match="view public.last_hour"):
+    with pytest.raises(errors.DependentObjectsStillExist, match="view last_hour"):
         owner.rows(drop)
     owner.rows("CREATE OR REPLACE VIEW" + example(PAGE, "portable-schema").split("CREATE VIEW")[1])
     owner.rows(drop)
@@ -369,7 +406,7 @@ def test_moving_to_the_portable_edition(server, dbname, db):
     assert_application_works(db)
     assert_dependents_work(db)
 
-    assert "EXTENSION" not in server.run("pg_dump", dbname)
+    assert "EXTENSION IF NOT EXISTS" not in server.run("pg_dump", dbname)
     db.rows(f"CREATE ROLE {dbname} LOGIN")
     with restored(server, dbname, dbname) as copy:
         assert_application_works(copy)
@@ -394,7 +431,10 @@ def test_pg_tle(server, new_server):
             assert_application_works(copy)
             assert_dependents_work(copy)
 
-        for name in FUNCTIONS:
+        for name in db.column(
+            """SELECT oid::regprocedure::text FROM pg_proc
+               WHERE obj_description(oid, 'pg_proc') LIKE 'Portable ksid: %'"""
+        ):
             db.rows(f"ALTER EXTENSION ksid_portable DROP FUNCTION {name}")
         db.rows("DROP EXTENSION ksid_portable")
         assert_application_works(db)
