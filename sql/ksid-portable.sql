@@ -271,7 +271,7 @@ BEGIN
 	END IF;
 
 	CREATE SCHEMA IF NOT EXISTS ksid_secrets AUTHORIZATION pg_database_owner;
-	CREATE TABLE IF NOT EXISTS ksid_secrets.public_id_key (secret bytea);
+	CREATE TABLE IF NOT EXISTS ksid_secrets.public_id_key (secret bytea) USING heap;
 	ALTER TABLE ksid_secrets.public_id_key OWNER TO pg_database_owner, ALTER secret SET STATISTICS 0;
 	IF EXISTS (SELECT FROM ksid_secrets.public_id_key) THEN
 		RAISE duplicate_object USING MESSAGE = 'this database already has a key for public IDs';

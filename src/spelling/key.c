@@ -15,10 +15,13 @@
  */
 #include "postgres.h"
 
-#include "access/table.h"
+#include "access/heapam.h"
+#include "access/relation.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_authid.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -38,7 +41,7 @@
 static bool
 owns_database(Oid role)
 {
-	return has_privs_of_role(role, get_role_oid("pg_database_owner", false));
+	return has_privs_of_role(role, ROLE_PG_DATABASE_OWNER);
 }
 
 /* Whoever may create a schema could make a table of this name, with a key that they know. */
@@ -55,21 +58,36 @@ check_key_table(Relation table)
 						  KEY_TABLE, GetUserNameFromId(table->rd_rel->relowner, false)),
 				errhint("If the key is the right one, make pg_database_owner the table's owner."));
 
-	if (table->rd_rel->relkind != RELKIND_RELATION || columns->natts < 1 ||
-		TupleDescAttr(columns, 0)->atttypid != BYTEAOID)
+	if (table->rd_rel->relkind != RELKIND_RELATION || table->rd_rel->relam != HEAP_TABLE_AM_OID ||
+		columns->natts < 1 || TupleDescAttr(columns, 0)->atttypid != BYTEAOID)
 		ereport(ERROR,
 				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("the key for public IDs has been altered"),
-				errdetail("%s must be a table whose first column is of type bytea.", KEY_TABLE));
+				errdetail("%s must be a heap table whose first column is of type bytea.", KEY_TABLE));
+}
+
+static bool
+is_key_table(Relation table)
+{
+	return strcmp(RelationGetRelationName(table), KEY_TABLE_NAME) == 0 &&
+		   strcmp(get_namespace_name(RelationGetNamespace(table)), KEY_SCHEMA) == 0;
 }
 
 /* NULL if there is none.  The caller's privileges do not matter. */
 static Relation
 open_key_table(LOCKMODE lock)
 {
-	Oid relid = get_relname_relid(KEY_TABLE_NAME, get_namespace_oid(KEY_SCHEMA, true));
-	Relation table = OidIsValid(relid) ? try_table_open(relid, lock) : NULL;
+	/* Every lookup comes here, and checking a table's name costs less than searching for it. */
+	static Oid last_found;
+	Relation table = OidIsValid(last_found) ? try_relation_open(last_found, lock) : NULL;
 
+	if (table == NULL || !is_key_table(table))
+	{
+		if (table != NULL)
+			relation_close(table, lock);
+		last_found = get_relname_relid(KEY_TABLE_NAME, get_namespace_oid(KEY_SCHEMA, true));
+		table = OidIsValid(last_found) ? try_relation_open(last_found, lock) : NULL;
+	}
 	if (table != NULL)
 		check_key_table(table);
 	return table;
@@ -79,14 +97,14 @@ open_key_table(LOCKMODE lock)
 static bool
 scan_key_table(Relation table, Snapshot snapshot, Secret *secret)
 {
-	TupleTableSlot *row = table_slot_create(table, NULL);
 	TableScanDesc scan = table_beginscan_strat(table, snapshot, 0, NULL, false, false);
+	HeapTuple row;
 	bool found = false;
 
-	while (table_scan_getnextslot(scan, ForwardScanDirection, row))
+	while ((row = heap_getnext(scan, ForwardScanDirection)) != NULL)
 	{
 		bool isnull;
-		Datum value = slot_getattr(row, 1, &isnull);
+		Datum value = heap_getattr(row, 1, RelationGetDescr(table), &isnull);
 		const bytea *stored = isnull ? NULL : DatumGetByteaPP(value);
 
 		if (stored == NULL || VARSIZE_ANY_EXHDR(stored) != sizeof(Secret))
@@ -105,7 +123,6 @@ scan_key_table(Relation table, Snapshot snapshot, Secret *secret)
 		found = true;
 	}
 	table_endscan(scan);
-	ExecDropSingleTupleTableSlot(row);
 	return found;
 }
 
@@ -120,7 +137,7 @@ read_secret(Secret *secret)
 				errmsg("this database has no key for public IDs"),
 				errhint("If it had public IDs before, restore table %s. Otherwise, call ksid_create_public_id_key().",
 						KEY_TABLE));
-	table_close(table, NoLock);
+	relation_close(table, NoLock);
 }
 
 /* An empty table, as a dump of the schema leaves, is no key. */
@@ -137,7 +154,7 @@ has_key(void)
 	latest = RegisterSnapshot(GetLatestSnapshot());
 	found = scan_key_table(table, latest, &unused);
 	UnregisterSnapshot(latest);
-	table_close(table, NoLock);
+	relation_close(table, NoLock);
 	return found;
 }
 
@@ -176,7 +193,8 @@ store_key(const bytea *secret)
 {
 	int nest_level = NewGUCNestLevel();
 	Relation table;
-	TupleTableSlot *row;
+	Datum value = PointerGetDatum(secret);
+	bool isnull = false;
 
 	(void) set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
 							 GUC_ACTION_SAVE, true, 0, false);
@@ -190,13 +208,8 @@ store_key(const bytea *secret)
 
 	/* The table is new, so it has no index to keep up. */
 	table = open_key_table(RowExclusiveLock);
-	row = table_slot_create(table, NULL);
-	ExecStoreAllNullTuple(row);
-	row->tts_values[0] = PointerGetDatum(secret);
-	row->tts_isnull[0] = false;
-	simple_table_tuple_insert(table, row);
-	ExecDropSingleTupleTableSlot(row);
-	table_close(table, NoLock);
+	simple_heap_insert(table, heap_form_tuple(RelationGetDescr(table), &value, &isnull));
+	relation_close(table, NoLock);
 	CommandCounterIncrement();
 }
 
