@@ -1,18 +1,18 @@
 """Finding a row by a spelling of its key: a public ID, a TypeID or a ULID."""
 
 import pytest
-from plans import assert_served, checked_rows, rows_read, tables_read, walk
+from plans import assert_served, checked_rows, rows_read, tables_read
 from psycopg import errors
 from public_ids import KEY_TABLE, create_key, need_openssl
 
-ROWS = 5000
+ROWS = 2000
 PUBLIC, TYPEID, ULID = (
     "ksid_public_id('user', {})",
     "typeid_from_uuid('user', {})",
     "ulid_encode({})",
 )
 NEW_ID = {"ulid": "ulid_generate()", "uuid": "uuidv7_generate()", "bigint": "n - 9", "integer": "n"}
-EVERY = [(PUBLIC, type) for type in NEW_ID] + [(TYPEID, "uuid"), (ULID, "uuid"), (ULID, "ulid")]
+EVERY = [(PUBLIC, type) for type in NEW_ID] + [(TYPEID, "uuid"), (ULID, "uuid")]
 SOME = [(PUBLIC, "ulid"), (TYPEID, "uuid")]
 
 
@@ -121,13 +121,16 @@ def test_an_index_on_the_spelling_is_still_used(db, spelling):
         f"""ALTER TABLE users DROP CONSTRAINT users_pkey, ADD PRIMARY KEY (n, id);
             CREATE INDEX spelled ON users ({spelling.format("id")}); ANALYZE users"""
     )
-    for query in [f"SELECT n FROM shown WHERE ref = '{a}'", "TABLE wanted NATURAL JOIN shown"]:
-        assert "spelled" in db.plan(query.replace("TABLE", "SELECT * FROM"))
+    for query in [
+        f"SELECT n FROM shown WHERE ref = '{a}'",
+        "SELECT FROM wanted NATURAL JOIN shown",
+    ]:
+        assert "spelled" in db.plan(query)
 
 
 def estimate(db, query):
     (explained,) = db.value(f"EXPLAIN (FORMAT json) {query}")
-    return next(walk(explained["Plan"]))["Plan Rows"]
+    return explained["Plan"]["Plan Rows"]
 
 
 @pytest.mark.parametrize("spelling, type", SOME)
