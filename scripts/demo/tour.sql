@@ -15,6 +15,20 @@ SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 h
 EXPLAIN (COSTS OFF)
 SELECT count(body) FROM events WHERE ulid_timestamp(id) >= now() - interval '1 hour';
 
+SELECT current_setting('ssl_library') <> '' AS has_openssl \gset
+\if :has_openssl
+\echo '== Public IDs hide the time and the order. There is no second column'
+SELECT ksid_create_public_id_key();
+SELECT id, ksid_public_id('event', id), body FROM events WHERE body <> 'backfilled' ORDER BY id;
+
+\echo '== They are found through the primary key, and junk finds nothing'
+SELECT ksid_public_id('event', id) AS link FROM events WHERE body = 'second' \gset
+SELECT body FROM events WHERE ksid_public_id('event', id) IN (:'link', 'favicon.ico');
+EXPLAIN (COSTS OFF) SELECT body FROM events WHERE ksid_public_id('event', id) = :'link';
+\else
+\echo '== Public IDs are left out: this server was built without OpenSSL'
+\endif
+
 \echo '== Polling by ID. A slow transaction takes the first ID, and a quick one commits before it'
 CREATE TABLE jobs (id ulid PRIMARY KEY DEFAULT ulid_generate(), body text);
 BEGIN;
