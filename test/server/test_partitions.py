@@ -5,21 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 from formats import SQL_TYPES, id_at
-
-WEEK = "'2024-01-01', '2024-01-08', '1 day'"
-
-
-def partitioned(db, key="ulid", table="t"):
-    db.rows(f"CREATE TABLE {table} (id {key}, n int) PARTITION BY RANGE (id)")
-
-
-def create(db, arguments):
-    return db.column(f"SELECT ksid_create_partitions({arguments})::text")
-
-
-def listing(db, arguments="'t'"):
-    columns = "partition::text, starts_at::text, ends_at::text"
-    return db.rows(f"SELECT {columns} FROM ksid_partitions({arguments})")
+from partitioning import WEEK, create, drop, listing, names, partitioned
 
 
 @pytest.mark.parametrize("name", SQL_TYPES)
@@ -173,12 +159,17 @@ def test_runs_with_the_callers_rights(db):
     assert db.value("SELECT tableowner FROM pg_tables WHERE tablename = 't_p20240101'") == "keeper"
 
 
-def drop(db, arguments):
-    return db.column(f"SELECT ksid_drop_partitions({arguments})")
-
-
-def names(db, arguments="'t'"):
-    return [name for name, _, _ in listing(db, arguments)]
+def test_row_security_cannot_be_bypassed_through_a_partition(db):
+    partitioned(db)
+    db.rows("ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY mine ON t USING (n = 1)")
+    create(db, f"'t', {WEEK}")
+    db.rows(
+        """BEGIN; INSERT INTO t SELECT ulid_min('2024-01-01'), generate_series(1, 2);
+           CREATE ROLE reader; GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader;
+           SET ROLE reader"""
+    )
+    assert db.column("SELECT n FROM t") == [1]
+    assert db.column("SELECT n FROM t_p20240101") == []
 
 
 @pytest.mark.parametrize("name", SQL_TYPES)
@@ -211,8 +202,8 @@ def test_drop_keeps_ids_with_no_time_and_newer_rows(db, first):
             CREATE TABLE odd PARTITION OF t FOR VALUES FROM (1000) TO (snowflake_max('2024-01-01'));
             CREATE TABLE rest PARTITION OF t DEFAULT"""
     )
-    assert drop(db, "'t', '2024-01-01', 'snowflake'") == []
-    assert drop(db, "'t', 'infinity', 'snowflake'") == ["odd"]
+    assert drop(db, "'t', '2024-01-01', layout => 'twitter'") == []
+    assert drop(db, "'t', 'infinity', layout => 'twitter'") == ["odd"]
     assert names(db, "'t', 'snowflake'") == ["timeless", "rest"]
 
 
@@ -258,7 +249,7 @@ def test_drop_never_cascades(db, obstacle, sqlstate):
         ("NULL, now(), 'uuidv7'", "22004"),
         ("'t', NULL, 'uuidv7'", "22004"),
         ("'t', now(), 'uuidv7', detach => NULL", "22004"),
-        ("'t', now()", "22023"),
+        ("'t', now(), 'uuidv6'", "22023"),
         ("'t', now(), 'uuidv7', 'discord'", "22023"),
         ("'t_p20240101', now()", "42809"),
         ("0, now()", "42P01"),

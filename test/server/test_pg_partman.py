@@ -1,18 +1,19 @@
-"""The pg_partman recipes in docs/partitioning.md. "make test-engines" provides it."""
+"""The pg_partman recipe in docs/partitioning.md. "make test-engines" provides it."""
 
 import psycopg
 import pytest
 from manual import example
 
-PAGE = "docs/partitioning.md"
 DAY = 86400
 
-RECIPES = {
-    "uuidv7": example(PAGE, "pg_partman uuid"),
-    "ulid": example(PAGE, "pg_partman text"),
-    "ksuid": example(PAGE, "pg_partman text").replace("ulid", "ksuid"),
-    "snowflake": example(PAGE, "pg_partman snowflake"),
-}
+
+def recipe(db, name):
+    sql = example("docs/partitioning.md", "pg_partman")
+    if not db.value("SELECT to_regproc('partman.create_partition')"):
+        sql = sql.replace("create_partition", "create_parent")
+    if name != "uuidv7":
+        sql = sql.replace("id uuid", 'id text COLLATE "C"').replace("::uuid", f"::{name}")
+    return sql.replace("uuidv7", name)
 
 
 @pytest.fixture
@@ -32,12 +33,12 @@ def maintain(db):
     return warnings
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", ["uuidv7", "ulid", "ksuid"])
 def test_maintenance_and_retention(server, name):
     is_text = name in ("ulid", "ksuid")
     time = f"{name}_timestamp({f'id::{name}' if is_text else 'id'})"
     with server.connect() as db:
-        db.rows(RECIPES[name])
+        db.rows(recipe(db, name))
         for day in range(0, 100, 3):
             server.set_clock(day * DAY)
             db.rows("INSERT INTO events DEFAULT VALUES")
@@ -59,7 +60,7 @@ def test_maintenance_and_retention(server, name):
 def test_decoder_must_take_text(server):
     with server.connect() as db:
         try:
-            db.rows(RECIPES["uuidv7"].replace("public.uuidv7_text_time", "public.uuidv7_timestamp"))
+            db.rows(recipe(db, "uuidv7").replace("public.id_time", "public.uuidv7_timestamp"))
             complaints = maintain(db)
         except psycopg.Error as error:
             complaints = [str(error)]

@@ -18,8 +18,8 @@
 /* A partition to be made: a whole step, or what a displaced partition leaves of one. */
 typedef struct Gap
 {
-	Boundary from;
-	PartitionBound to;
+	Partition partition; /* first, so that a list of gaps is a list of partitions */
+	TimestampTz starts_at;
 	bool starts_step;
 } Gap;
 
@@ -48,9 +48,9 @@ check_overlap(const IdFormat *format, const Partition *other, const Boundary *fr
 static List *
 add_gap(List *gaps, const IdFormat *format, Gap gap, const PartitionBound *to)
 {
-	if (compare_bounds(format, &gap.from.bound, to) >= 0)
+	if (compare_bounds(format, &gap.partition.from, to) >= 0)
 		return gaps;
-	gap.to = *to;
+	gap.partition.to = *to;
 	return lappend(gaps, memcpy(palloc(sizeof(Gap)), &gap, sizeof(Gap)));
 }
 
@@ -66,7 +66,7 @@ find_gaps(const PartitionedTable *table, const Boundary *boundaries, int count,
 	for (const Boundary *from = boundaries; from < boundaries + count; from++)
 	{
 		const PartitionBound *to = &from[1].bound;
-		Gap gap = {.from = *from, .starts_step = true};
+		Gap gap = {.partition.from = from->bound, .starts_at = from->time, .starts_step = true};
 
 		for (int i = first; i < table->npartitions; i++)
 		{
@@ -84,7 +84,8 @@ find_gaps(const PartitionedTable *table, const Boundary *boundaries, int count,
 
 			check_overlap(format, other, from, step);
 			gaps = add_gap(gaps, format, gap, &other->from);
-			gap = (Gap){.from = {bound_time(format, &other->to, true), other->to}};
+			gap = (Gap){.partition.from = other->to,
+						.starts_at = bound_time(format, &other->to, true)};
 		}
 		gaps = add_gap(gaps, format, gap, to);
 	}
@@ -102,7 +103,7 @@ name_suffix(const Gap *gap, const Interval *step)
 	else if (step->time != 0 || !gap->starts_step)
 		pattern = "\"p\"YYYYMMDD_HH24MISS";
 	return TextDatumGetCString(DirectFunctionCall2(timestamptz_to_char,
-												   TimestampTzGetDatum(gap->from.time),
+												   TimestampTzGetDatum(gap->starts_at),
 												   CStringGetTextDatum(pattern)));
 }
 
@@ -125,12 +126,69 @@ create_partition(const PartitionedTable *table, const Gap *gap, const Interval *
 	/* This shortens the parent's name to fit, and numbers a name that is taken. */
 	const char *name = ChooseRelationName(get_rel_name(table->relid), NULL, name_suffix(gap, step),
 										  namespace, false);
+	const char *quoted = quote_qualified_identifier(get_namespace_name(namespace), name);
 
-	run_ddl(psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM (%s) TO (%s)",
-					 quote_qualified_identifier(get_namespace_name(namespace), name),
-					 qualified_name(table->relid), bound_literal(table, &gap->from.bound),
-					 bound_literal(table, &gap->to)));
+	run_ddl(psprintf("CREATE TABLE %s PARTITION OF %s FOR VALUES FROM (%s) TO (%s)", quoted,
+					 qualified_name(table->relid), bound_literal(table, &gap->partition.from),
+					 bound_literal(table, &gap->partition.to)));
+	if (table->format_note != NULL)
+		run_ddl(
+			psprintf("COMMENT ON TABLE %s IS %s", quoted, quote_literal_cstr(table->format_note)));
+
+	/* The parent's policies do not apply to a query that names the partition. */
+	if (table->has_row_security)
+		run_ddl(psprintf("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", quoted));
 	return get_relname_relid(name, namespace);
+}
+
+/* Read the table, and return the gaps that the call has to fill. */
+static List *
+plan_partitions(PartitionedTable *table, FunctionCallInfo fcinfo)
+{
+	Boundary *boundaries = palloc(sizeof(Boundary) * (MAX_PARTITIONS + 1));
+	const Interval *step = PG_GETARG_INTERVAL_P(3);
+	List *gaps;
+	int count;
+
+	read_partitioned_table(table, fcinfo, 4);
+	count = plan_boundaries(table, PG_GETARG_TIMESTAMPTZ(1), PG_GETARG_TIMESTAMPTZ(2), step,
+							boundaries);
+	gaps = find_gaps(table, boundaries, count, step);
+	pfree(boundaries);
+	return gaps;
+}
+
+/* Returns the OIDs of the new partitions. */
+static List *
+create_missing(Locker *locker, void *argument)
+{
+	FunctionCallInfo fcinfo = argument;
+	PartitionedTable table;
+	Tuplestorestate *rows;
+	List *created = NIL;
+	List *gaps;
+	ListCell *cell;
+
+	lock_parent(locker, PG_GETARG_OID(0));
+	lock_foreign_keys(locker, PG_GETARG_OID(0));
+
+	/* Another call may have come first. */
+	gaps = plan_partitions(&table, fcinfo);
+	rows = take_default_rows(&table, &gaps);
+
+	/* A guess on record would be taken to speak for the older partitions too. */
+	if (table.layout_is_assumed && table.npartitions > 0 && !table.partitions[0].is_default)
+		table.format_note = NULL;
+
+	foreach(cell, gaps)
+	{
+		Gap *gap = lfirst(cell);
+
+		gap->partition.relid = create_partition(&table, gap, PG_GETARG_INTERVAL_P(3));
+		created = lappend_oid(created, gap->partition.relid);
+	}
+	put_default_rows(&table, gaps, rows);
+	return created;
 }
 
 PG_FUNCTION_INFO_V1(ksid_create_partitions);
@@ -139,29 +197,25 @@ ksid_create_partitions(PG_FUNCTION_ARGS)
 {
 	static const char *const required[] = {"parent", "start", "stop", "step"};
 	const ReturnSetInfo *set = (const ReturnSetInfo *) fcinfo->resultinfo;
-	Boundary *boundaries = palloc(sizeof(Boundary) * (MAX_PARTITIONS + 1));
-	const Interval *step;
 	PartitionedTable table;
-	List *gaps;
+	List *created = NIL;
 	ListCell *cell;
-	int count;
 
 	for (int i = 0; i < (int) lengthof(required); i++)
 		check_not_null(fcinfo, i, required[i]);
-	step = PG_GETARG_INTERVAL_P(3);
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	read_table_for_upkeep(&table, fcinfo, 4);
+	check_parent_owner(fcinfo);
 
-	count = plan_boundaries(&table, PG_GETARG_TIMESTAMPTZ(1), PG_GETARG_TIMESTAMPTZ(2), step,
-							boundaries);
-	gaps = find_gaps(&table, boundaries, count, step);
+	/* With nothing to make, nobody is blocked. */
+	if (plan_partitions(&table, fcinfo) != NIL)
+		created = run_giving_way(create_missing, fcinfo);
 
-	foreach(cell, gaps)
+	foreach(cell, created)
 	{
-		Datum created = ObjectIdGetDatum(create_partition(&table, lfirst(cell), step));
+		Datum relid = ObjectIdGetDatum(lfirst_oid(cell));
 		bool isnull = false;
 
-		tuplestore_putvalues(set->setResult, set->setDesc, &created, &isnull);
+		tuplestore_putvalues(set->setResult, set->setDesc, &relid, &isnull);
 	}
 	return (Datum) 0;
 }

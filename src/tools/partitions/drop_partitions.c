@@ -6,51 +6,138 @@
  */
 #include "postgres.h"
 
+#include "catalog/partition.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
 #include "funcapi.h"
-#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
 #include "tools/partitions/partitions.h"
 
-/* A partition with no beginning, such as one of negative bigints, holds IDs that have no time. */
-static bool
-has_expired(const IdFormat *format, const Partition *partition, TimestampTz older_than)
+typedef struct Expired
 {
-	return !partition->is_default &&
-		   !TIMESTAMP_IS_NOBEGIN(bound_time(format, &partition->from, false)) &&
-		   bound_time(format, &partition->to, true) <= older_than;
+	const Partition *partition;
+	List *scanned; /* for has_timeless_rows() */
+} Expired;
+
+typedef struct Retention
+{
+	PartitionedTable table;
+	List *expired;
+	bool detach_only;
+} Retention;
+
+static bool
+must_be_kept(const PartitionedTable *table, const Partition *partition, List **scanned)
+{
+	const char *name = get_rel_name(partition->relid);
+
+	if (TIMESTAMP_IS_NOBEGIN(bound_time(&table->format, &partition->from, false)))
+		ereport(NOTICE,
+				errmsg("keeping partition \"%s\"", name),
+				errdetail("It starts at MINVALUE or a negative number, where IDs with no time belong."));
+	else if (has_timeless_rows(table, partition, scanned))
+		ereport(WARNING,
+				errmsg("keeping partition \"%s\"", name),
+				errdetail("Some of its IDs hold no real time as %s, so their rows may be of any age.", table->format.name),
+				errhint("Delete those rows, such as serial numbers or UUIDs of another version, or drop the partition yourself."));
+	else
+		return false;
+	return true;
+}
+
+static List *
+find_expired(const PartitionedTable *table, TimestampTz older_than)
+{
+	List *found = NIL;
+
+	for (int i = 0; i < table->npartitions; i++)
+	{
+		Expired expired = {.partition = &table->partitions[i]};
+
+		if (!expired.partition->is_default &&
+			bound_time(&table->format, &expired.partition->to, true) <= older_than &&
+			!must_be_kept(table, expired.partition, &expired.scanned))
+			found = lappend(found, memcpy(palloc(sizeof(Expired)), &expired, sizeof(Expired)));
+	}
+	return found;
+}
+
+/* Before we had the locks, anyone could drop it, or attach it elsewhere or with other bounds. */
+static bool
+is_unchanged(const PartitionedTable *table, const Partition *partition)
+{
+	const IdFormat *format = &table->format;
+	Partition now;
+
+	return get_rel_relispartition(partition->relid) &&
+		   get_partition_parent(partition->relid, true) == table->relid &&
+		   read_partition(format, partition->relid, &now) && !now.is_default &&
+		   compare_bounds(format, &now.from, &partition->from) == 0 &&
+		   compare_bounds(format, &now.to, &partition->to) == 0;
 }
 
 /* Returns the partition's name, as a regclass would have shown it. */
-static Datum
-remove_partition(Oid parent, Oid relid, bool detach_only)
+static char *
+remove_partition(Oid parent, Oid relid, bool detach, bool drop)
 {
-	const char *shown;
-	const char *name;
+	char *shown = DatumGetCString(DirectFunctionCall1(regclassout, ObjectIdGetDatum(relid)));
+	const char *name = qualified_name(relid);
 
-	/*
-	 * The commands go by name, so first make sure that nobody renames the
-	 * partition.  Queries lock the parent first, and so must we.
-	 */
-	LockRelationOid(parent, AccessExclusiveLock);
-	LockRelationOid(relid, AccessExclusiveLock);
-	shown = DatumGetCString(DirectFunctionCall1(regclassout, ObjectIdGetDatum(relid)));
-	name = qualified_name(relid);
+	if (PartitionHasPendingDetach(relid))
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("partition \"%s\" is being detached", get_rel_name(relid)),
+				errhint("Use ALTER TABLE ... DETACH PARTITION ... FINALIZE to complete that."));
 
-	/*
-	 * While a foreign key refers to the parent, an attached partition cannot be
-	 * dropped without CASCADE.  Detaching fails only if a row is still referred to.
-	 */
-	run_ddl(psprintf("ALTER TABLE %s DETACH PARTITION %s", qualified_name(parent), name));
-	if (!detach_only)
+	if (detach)
+		run_ddl(psprintf("ALTER TABLE %s DETACH PARTITION %s", qualified_name(parent), name));
+	if (drop)
 		run_ddl(
 			psprintf("DROP %s %s",
 					 get_rel_relkind(relid) == RELKIND_FOREIGN_TABLE ? "FOREIGN TABLE" : "TABLE",
 					 name));
-	return CStringGetTextDatum(shown);
+	return shown;
+}
+
+/* Returns the names of the partitions that it removed. */
+static List *
+remove_expired(Locker *locker, void *argument)
+{
+	const Retention *retention = argument;
+	const PartitionedTable *table = &retention->table;
+	List *removed = NIL;
+	ListCell *cell;
+	bool detach;
+
+	lock_parent(locker, table->relid);
+
+	/*
+	 * While a foreign key refers to the parent, an attached partition cannot be
+	 * dropped without CASCADE, but detaching fails only if a row is still referred
+	 * to.  Otherwise it is best avoided, since each DETACH reads all the partitions.
+	 */
+	detach = retention->detach_only || is_referenced(table->relid);
+	if (detach)
+		lock_foreign_keys(locker, table->relid);
+	foreach(cell, retention->expired)
+		lock_partition(locker, ((Expired *) lfirst(cell))->partition->relid);
+
+	foreach(cell, retention->expired)
+	{
+		const Expired *expired = lfirst(cell);
+
+		/* A copy, since this attempt's memory is freed if it has to give way. */
+		List *scanned = list_copy(expired->scanned);
+
+		if (is_unchanged(table, expired->partition) &&
+			!must_be_kept(table, expired->partition, &scanned))
+			removed = lappend(removed, remove_partition(table->relid, expired->partition->relid,
+														detach, !retention->detach_only));
+	}
+	return removed;
 }
 
 PG_FUNCTION_INFO_V1(ksid_drop_partitions);
@@ -58,24 +145,36 @@ Datum
 ksid_drop_partitions(PG_FUNCTION_ARGS)
 {
 	const ReturnSetInfo *set = (const ReturnSetInfo *) fcinfo->resultinfo;
-	PartitionedTable table;
+	Retention retention;
+	List *removed = NIL;
+	ListCell *cell;
 
 	check_not_null(fcinfo, 1, "older_than");
 	check_not_null(fcinfo, 4, "detach");
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	read_table_for_upkeep(&table, fcinfo, 2);
+	check_parent_owner(fcinfo);
 
-	for (int i = 0; i < table.npartitions; i++)
+	read_partitioned_table(&retention.table, fcinfo, 2);
+	if (retention.table.layout_is_assumed)
+		ereport(ERROR,
+				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("layout is required for table \"%s\"", get_rel_name(retention.table.relid)),
+				errdetail("Neither its key's default nor its partitions say which it has, and under another layout live rows would be dropped."),
+				errhint("Pass the layout of its IDs, as in layout => 'twitter'."));
+
+	retention.detach_only = PG_GETARG_BOOL(4);
+	retention.expired = find_expired(&retention.table, PG_GETARG_TIMESTAMPTZ(1));
+
+	/* With nothing to remove, nobody is blocked. */
+	if (retention.expired != NIL)
+		removed = run_giving_way(remove_expired, &retention);
+
+	foreach(cell, removed)
 	{
-		const Partition *partition = &table.partitions[i];
+		Datum name = CStringGetTextDatum(lfirst(cell));
+		bool isnull = false;
 
-		if (has_expired(&table.format, partition, PG_GETARG_TIMESTAMPTZ(1)))
-		{
-			Datum name = remove_partition(table.relid, partition->relid, PG_GETARG_BOOL(4));
-			bool isnull = false;
-
-			tuplestore_putvalues(set->setResult, set->setDesc, &name, &isnull);
-		}
+		tuplestore_putvalues(set->setResult, set->setDesc, &name, &isnull);
 	}
 	return (Datum) 0;
 }

@@ -142,7 +142,9 @@ bound_matches(const IdFormat *format, const PartitionBound *bound, const Boundar
 {
 	TimestampTz time;
 
-	if (compare_bounds(format, bound, &boundary->bound) == 0)
+	/* The first ULID, UUIDv7 and UUIDv8 of a millisecond differ, and any of them will do. */
+	if (bound->kind == PARTITION_RANGE_DATUM_VALUE &&
+		format_stamp_of(format, bound->id) == format_stamp_of(format, boundary->bound.id))
 		return true;
 	time = bound_time(format, bound, false);
 	if (TIMESTAMP_NOT_FINITE(time))

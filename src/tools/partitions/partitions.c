@@ -9,10 +9,8 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "funcapi.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "partitioning/partdesc.h"
-#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -22,7 +20,6 @@
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
 
-#include "core/layout.h"
 #include "tools/partitions/partitions.h"
 
 /* For functions that cannot be strict because one argument may be null. */
@@ -65,68 +62,28 @@ partition_key_type(Relation relation)
 	return type;
 }
 
-/* uuid and ulid hold each other's formats. */
-static bool
-type_holds_kind(Oid type, const IdKind *kind)
+PartitionBound
+bound_from_datum(const IdFormat *format, Datum id)
 {
-	const IdKind *own = kind_of_type(type);
+	PartitionBound bound = {.kind = PARTITION_RANGE_DATUM_VALUE};
+	uint8 buffer[ID_MAX_WIDTH];
 
-	if (type == UUIDOID || own == &ulid_kind)
-		return kind == &ulid_kind || kind->builtin_type == UUIDOID;
-	return kind == own || kind->builtin_type == type;
-}
-
-static const IdKind *
-choose_kind(Oid type, const char *name)
-{
-	StringInfoData choices;
-
-	if (name == NULL && kind_of_type(type) != NULL)
-		return kind_of_type(type);
-
-	initStringInfo(&choices);
-	for (const IdKind *const *kind = id_kinds; *kind != NULL; kind++)
-	{
-		if (!type_holds_kind(type, *kind))
-			continue;
-		if (name != NULL && pg_strcasecmp(name, (*kind)->name) == 0)
-			return *kind;
-		appendStringInfo(&choices, "%s%s", choices.len > 0 ? ", " : "", (*kind)->name);
-	}
-
-	ereport(ERROR,
-			errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			name == NULL ?
-			errmsg("format is required for a partition key of type %s", format_type_be(type)) :
-			errmsg("\"%.*s\" is not a format for a partition key of type %s",
-				   pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN), name, format_type_be(type)),
-			errhint("The formats for this type are: %s.", choices.data));
-}
-
-static bool
-is_default_layout(const uint8 *layout)
-{
-	uint8 twitter[LAYOUT_WIDTH];
-
-	layout_pack(&layout_presets[0].layout, twitter);
-	return memcmp(layout, twitter, LAYOUT_WIDTH) == 0;
+	memcpy(bound.id, id_from_datum(format, id, buffer), format->width);
+	return bound;
 }
 
 static PartitionBound
 read_bound(const IdFormat *format, const List *datums)
 {
 	const PartitionRangeDatum *datum = linitial(datums);
-	PartitionBound bound = {.kind = datum->kind};
-	uint8 buffer[ID_MAX_WIDTH];
 
-	if (datum->kind == PARTITION_RANGE_DATUM_VALUE)
-		memcpy(bound.id, id_from_datum(format, castNode(Const, datum->value)->constvalue, buffer),
-			   format->width);
-	return bound;
+	if (datum->kind != PARTITION_RANGE_DATUM_VALUE)
+		return (PartitionBound){.kind = datum->kind};
+	return bound_from_datum(format, castNode(Const, datum->value)->constvalue);
 }
 
 /* False if the partition has been detached concurrently. */
-static bool
+bool
 read_partition(const IdFormat *format, Oid relid, Partition *partition)
 {
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
@@ -154,67 +111,51 @@ read_partition(const IdFormat *format, Oid relid, Partition *partition)
 
 /*
  * Read the table named by a call whose first argument is the parent, and whose
- * layout follows its format.  The lock is kept.
+ * layout follows its format.  No lock is kept: two transactions that went on to
+ * change the table would deadlock on it.
  */
-static void
-read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg,
-					   LOCKMODE lockmode)
+void
+read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg)
 {
-	int layout_arg = format_arg + 1;
 	Relation relation;
-	const IdKind *kind;
 	PartitionDesc partitions;
 
 	check_not_null(fcinfo, 0, "parent");
-	table->relid = PG_GETARG_OID(0);
-	relation = try_relation_open(table->relid, lockmode);
+	*table = (PartitionedTable){.relid = PG_GETARG_OID(0)};
+	relation = try_relation_open(table->relid, AccessShareLock);
 	if (relation == NULL)
 		ereport(ERROR,
 				errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("relation with OID %u does not exist", table->relid));
 
 	table->key_type = partition_key_type(relation);
-	kind = choose_kind(table->key_type, PG_ARGISNULL(format_arg)
-											? NULL
-											: text_to_cstring(PG_GETARG_TEXT_PP(format_arg)));
-	if (kind == &snowflake_kind)
-	{
-		check_not_null(fcinfo, layout_arg, "layout");
-		kind->configure(PG_GETARG_DATUM(layout_arg), &table->format);
-	}
-	else if (PG_ARGISNULL(layout_arg) || is_default_layout(PG_GETARG_ID_BYTES(layout_arg)))
-		table->format = *kind->format;
-	else
-		ereport(ERROR,
-				errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("layout applies only to the format snowflake"),
-				errhint("For Simpleflakes with another epoch, use snowflake with the layout \"epoch=... time=41 sequence=23\"."));
+	table->key_name =
+		get_attname(table->relid, RelationGetPartitionKey(relation)->partattrs[0], false);
+	table->has_row_security = relation->rd_rel->relrowsecurity;
 
 	partitions = RelationGetPartitionDesc(relation, false);
+	choose_key_format(table, partitions->oids, partitions->nparts, fcinfo, format_arg);
+
 	table->partitions = palloc(sizeof(Partition) * partitions->nparts);
-	table->npartitions = 0;
 	for (int i = 0; i < partitions->nparts; i++)
 	{
 		if (read_partition(&table->format, partitions->oids[i],
 						   &table->partitions[table->npartitions]))
 			table->npartitions++;
 	}
-	relation_close(relation, NoLock);
+	relation_close(relation, AccessShareLock);
 }
 
-/* The same for a caller that may change the table.  The lock makes such calls take turns, but blocks no query. */
+/* This comes before any lock, so that a stranger cannot hold up the table's users. */
 void
-read_table_for_upkeep(PartitionedTable *table, FunctionCallInfo fcinfo, int format_arg)
+check_parent_owner(FunctionCallInfo fcinfo)
 {
 	const char *name;
 
-	/* Check the owner before locking, so that a stranger cannot hold up the table's vacuum. */
 	check_not_null(fcinfo, 0, "parent");
 	name = get_rel_name(PG_GETARG_OID(0));
 	if (name != NULL && !relation_ownercheck(PG_GETARG_OID(0), GetUserId()))
 		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, name);
-
-	read_partitioned_table(table, fcinfo, format_arg, ShareUpdateExclusiveLock);
 }
 
 int
@@ -264,10 +205,7 @@ ksid_partitions(PG_FUNCTION_ARGS)
 	PartitionedTable table;
 
 	InitMaterializedSRF(fcinfo, 0);
-	read_partitioned_table(&table, fcinfo, 1, AccessShareLock);
-
-	/* Kept, this could deadlock two transactions that go on to create partitions. */
-	UnlockRelationOid(table.relid, AccessShareLock);
+	read_partitioned_table(&table, fcinfo, 1);
 
 	for (int i = 0; i < table.npartitions; i++)
 	{
