@@ -1966,6 +1966,42 @@ ALTER FUNCTION ulid_min(timestamptz) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION ulid_max(timestamptz) SUPPORT ksid_timestamp_support;
 
 --
+-- Partitions: a layout that is left out is the table's own
+--
+-- Only OR REPLACE can change a default, and it keeps the views that call the function.
+-- What it replaces is the extension's own: the server refuses anything else in a script.
+
+CREATE OR REPLACE FUNCTION ksid_create_partitions(
+	parent regclass,
+	start timestamptz,
+	stop timestamptz,
+	step interval,
+	format text DEFAULT NULL,
+	layout snowflake_layout DEFAULT NULL
+) RETURNS SETOF regclass
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 30;
+
+CREATE OR REPLACE FUNCTION ksid_partitions(
+	parent regclass,
+	format text DEFAULT NULL,
+	layout snowflake_layout DEFAULT NULL,
+	OUT partition regclass,
+	OUT starts_at timestamptz,
+	OUT ends_at timestamptz
+) RETURNS SETOF record
+	AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE ROWS 100;
+
+CREATE OR REPLACE FUNCTION ksid_drop_partitions(
+	parent regclass,
+	older_than timestamptz,
+	format text DEFAULT NULL,
+	layout snowflake_layout DEFAULT NULL,
+	detach boolean DEFAULT false
+) RETURNS SETOF text
+	AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL UNSAFE ROWS 30;
+COMMENT ON FUNCTION ksid_drop_partitions(regclass, timestamptz, text, snowflake_layout, boolean) IS 'Drops, or only detaches, the time partitions that end at or before that time, and returns their names. Keeps a default partition, one that starts at MINVALUE, and one with IDs that hold no time.';
+
+--
 -- Public IDs
 --
 

@@ -93,7 +93,7 @@ read_option(Node *node, Datum *option)
 	Layout layout;
 	size_t offset;
 
-	if (strcmp(read_c_call(node, &args), "ksid_layout_from_text") != 0)
+	if (strcmp(read_c_call(node, &args), "ksid_layout_from_text") != 0 || args == NIL)
 		return read_constant(node, option);
 	if (!read_constant(linitial(args), option))
 		return false;

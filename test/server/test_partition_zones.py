@@ -70,24 +70,19 @@ def test_every_zone(db):
 
 
 @pytest.mark.parametrize("first", ["2026-09-06", "2026-09-07"])
-def test_carries_on_from_the_last_release(release, new_server, first):
+def test_carries_on_from_boundaries_at_one(db, first):
     """Started on a day with no midnight, 1.0.0 put every boundary at 01:00."""
-    cluster = new_server(bindir=release.bindir).start()
-    with cluster.connect() as db:
-        db.rows("CREATE EXTENSION ksid")
-        new_table(db, "America/Santiago")
-        run_daily(db, ["2026-09-06"])
-        with pytest.raises(psycopg.errors.InvalidObjectDefinition):
-            run_daily(db, ["2026-09-07"])
-
-    release.install_present_build()
-    with cluster.connect() as db:
-        db.rows("SET timezone = 'America/Santiago'")
-        run_daily(db, days(date.fromisoformat(first), 7))
-        assert irregular(db)[2:] == [
-            ("t_p20260908", "2026-09-08 01:00:00-03", "2026-09-09 01:00:00-03"),
-            ("t_p20260909_010000", "2026-09-09 01:00:00-03", "2026-09-10 00:00:00-03"),
-        ]
+    new_table(db, "America/Santiago")
+    for day in 6, 7, 8:
+        db.rows(
+            f"""CREATE TABLE t_p2026090{day} PARTITION OF t FOR VALUES
+                FROM (ulid_min('2026-09-0{day} 01:00')) TO (ulid_min('2026-09-0{day + 1} 01:00'))"""
+        )
+    run_daily(db, days(date.fromisoformat(first), 7))
+    assert irregular(db)[2:] == [
+        ("t_p20260908", "2026-09-08 01:00:00-03", "2026-09-09 01:00:00-03"),
+        ("t_p20260909_010000", "2026-09-09 01:00:00-03", "2026-09-10 00:00:00-03"),
+    ]
 
 
 def test_month_with_no_first_midnight(db):

@@ -320,12 +320,12 @@ choose_key_format(PartitionedTable *table, const Oid *partitions, int npartition
 		chosen = newest != NULL && can_read(newest, evidence) ? newest : evidence;
 	else if (!is_whole && named->kind == evidence->kind)
 		chosen = evidence;
-	else if (can_read(named, evidence))
-		chosen = named;
 	else
 	{
-		report_contradiction(table, is_whole ? describe(named) : named->kind->name, evidence, true);
-		pg_unreachable();
+		if (!can_read(named, evidence))
+			report_contradiction(table, is_whole ? describe(named) : named->kind->name, evidence,
+								 true);
+		chosen = named;
 	}
 
 	table->format = chosen->format;
