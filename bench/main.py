@@ -19,6 +19,7 @@ import latency
 import locality
 import planner
 import portable
+import public_id
 import release
 import storage
 from harness import Bench, Table, start_server
@@ -41,6 +42,7 @@ SECTIONS = {
     "created-at": created_at.queries,
     "savings": created_at.savings,
     "planning": planner.overhead,
+    "public-ids": public_id.section,
     "portable": portable.functions,
 }
 

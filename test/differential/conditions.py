@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Callable, NamedTuple
 
+import spellings
 from instants import DAY, HOUR, LATEST, SECOND, parse, spell
 from values import INTERVALS, Values
 
@@ -51,7 +52,8 @@ class Conditions:
 
     def forms(self) -> list[str]:
         safe = self.may_overflow or not self.values.has_far_rows
-        return PLAIN_FORMS + ARITHMETIC_FORMS if safe else PLAIN_FORMS
+        plain = PLAIN_FORMS + ["lookup"] * 3 * bool(self.values.spellings)
+        return plain + ARITHMETIC_FORMS if safe else plain
 
     # Operands
 
@@ -171,6 +173,9 @@ class Conditions:
         if self.chance(0.05):
             range = f"multirange({range})"
         return self.pick([f"{time} <@ {range}", f"{range} @> {time}"])
+
+    def lookup(self, relation: Relation, time: str) -> str:
+        return spellings.lookup(self.values, relation.name, self.operand, self.joined)
 
     def date(self, relation: Relation, time: str) -> str:
         return self.test_time(self.pick([f"{time}::date", f"date({time})"]), "date")

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import released
 import repro
+import spellings
 from cluster import Cluster, Session
 from id_columns import ID_COLUMNS, IdColumn
 from instants import SECOND
@@ -68,6 +69,7 @@ class Tester:
 
         with cluster.connect() as db:
             db.rows("CREATE EXTENSION ksid")
+            self.has_public_ids = spellings.has_public_ids(db)
             self.version = db.connection.info.server_version // 10000
             columns = ID_COLUMNS + [CORE_UUIDV7] * (3 if self.version >= 18 else self.version == 17)
             self.columns = [c for c in columns if options.only in c.time_of("id")]
@@ -82,7 +84,9 @@ class Tester:
     def try_schema(self, number: int) -> None:
         column = self.columns[number % len(self.columns)]
         rng = random.Random(f"{self.options.seed}/{number}")
-        schema = Schema(Values(rng, self.version, column, self.spans[column]))
+        values = Values(rng, self.version, column, self.spans[column])
+        values.spellings = spellings.choose(values, self.has_public_ids)
+        schema = Schema(values)
         before = number * self.options.per_schema
         count = min(self.options.per_schema, self.options.count - before)
         statements = [Writer(schema).write() for _ in range(count)]

@@ -3,6 +3,7 @@
 Tables a and b hold IDs, and each has a view and a barrier view. Table x holds times to join to.
 """
 
+import spellings
 from conditions import Conditions, Relation
 from instants import SECOND, spell
 from values import TENANTS, Values
@@ -232,6 +233,7 @@ class Schema:
         self.b = Table("b", values, rng.choice(["plain", self.a.layout]), range(50, 70))
 
         self.setup = [*self.a.setup, *self.b.setup, *self.times()]
+        self.setup += spellings.setup(values)
         if self.a.is_secured or self.b.is_secured:
             self.setup += [f"GRANT ALL ON ALL TABLES IN SCHEMA trial TO {ROLE}", f"SET ROLE {ROLE}"]
 

@@ -33,6 +33,7 @@ class Values:
     ) -> None:
         self.rng, self.version, self.column = rng, version, column
         self.period = Period(rng, *span)
+        self.spellings: list[str] = []  # see spellings.py
 
         # Arithmetic on the time of such a row can overflow.
         self.has_far_rows = self.period.at_ends and span[1] > LATEST // 2

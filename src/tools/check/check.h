@@ -72,6 +72,9 @@ extern void check_feeds(const Checker *checker);
 extern void check_citus_settings(const Checker *checker);
 extern const char *citus_remedy(void);
 
+/* public_id_key.c */
+extern void check_public_id_key(const Checker *checker);
+
 /* statistics.c */
 extern double fraction_without_time(Oid relid, AttrNumber attnum, const IdFormat *format);
 
