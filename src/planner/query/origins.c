@@ -33,7 +33,8 @@ static void follow(Node *node, const Scope *scope, Origins *origins);
 static void *
 nth_or_null(const List *list, int number)
 {
-	return number >= 1 && number <= list_length(list) ? list_nth(list, number - 1) : NULL;
+	return list != NIL && number >= 1 && number <= list_length(list) ? list_nth(list, number - 1)
+																	 : NULL;
 }
 
 static const Scope *

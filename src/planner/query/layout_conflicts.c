@@ -1,0 +1,343 @@
+/*
+ * layout_conflicts.c
+ *		Finding a call whose layout, epoch or format contradicts a column's default.
+ *
+ * A call meets a column in one of three ways: it reads the column's time, it makes a
+ * bound that the column is compared with, or it makes an ID that is assigned to it.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
+#include "utils/inval.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+#include "utils/timestamp.h"
+
+#include "planner/query/layout_conflicts.h"
+
+#define REMEMBERED_AGREEMENTS 64
+#define UUID_VERSION_BITS 4
+
+/* What a call takes an ID's bits for.  This and the next have no padding, for memcmp(). */
+typedef struct Meaning
+{
+	IdTime epoch;
+	int32 tick_us;
+	int32 bits_below_time;
+	int32 first_field_start;
+	int32 first_field_bits;
+} Meaning;
+
+/* The column's default was found not to contradict this meaning. */
+typedef struct Agreement
+{
+	uint64 catalog_changes; /* how many we had seen by then */
+	Oid table;
+	int32 column;
+	Meaning meaning;
+} Agreement;
+
+static uint64 catalog_changes;
+
+static bool
+is(const GeneratorCall *call, const char *variant)
+{
+	return strcmp(call->variant, variant) == 0;
+}
+
+/* A UUID says what its version is, and those functions give NULL for another. */
+static bool
+reads_time(const GeneratorCall *call)
+{
+	return (is(call, "timestamp") || is(call, "parts")) && call->format.uuid_version == 0;
+}
+
+static bool
+makes_bound(const GeneratorCall *call)
+{
+	return is(call, "min") || is(call, "max") || is(call, "lower_bound") ||
+		   is(call, "upper_bound") || is(call, "horizon") || is(call, "from_parts");
+}
+
+/* Such as snowflake_min('-infinity'), which is right for every layout. */
+static bool
+is_unlimited(const GeneratorCall *bound)
+{
+	const Const *time = format_is_integer(&bound->format) ? linitial(bound->args) : NULL;
+
+	return time != NULL && IsA(time, Const) && time->consttype == TIMESTAMPTZOID &&
+		   !time->constisnull && TIMESTAMP_NOT_FINITE(DatumGetTimestampTz(time->constvalue));
+}
+
+/* For these it is not enough that the times agree. */
+static bool
+minds_fields(const GeneratorCall *call)
+{
+	return format_is_integer(&call->format) &&
+		   (is(call, "parts") || is(call, "from_parts") || is(call, "horizon"));
+}
+
+static Meaning
+meaning_of(const GeneratorCall *call, bool with_fields)
+{
+	const IdFormat *format = &call->format;
+
+	return (Meaning){
+		.epoch = format->epoch,
+		.tick_us = format->tick_us,
+		.bits_below_time = format->time_shift + (format->uuid_version != 0 ? UUID_VERSION_BITS : 0),
+		.first_field_start = with_fields ? format->fields[0].start : 0,
+		.first_field_bits = with_fields ? format->fields[0].bits : 0,
+	};
+}
+
+static bool
+contradicts(const GeneratorCall *used, const GeneratorCall *made)
+{
+	Meaning a = meaning_of(used, minds_fields(used));
+	Meaning b = meaning_of(made, minds_fields(used));
+
+	return memcmp(&a, &b, sizeof(Meaning)) != 0;
+}
+
+/* Does search->used contradict this column's default, or that of a key that it refers to? */
+static bool
+contradicts_column(Oid table, AttrNumber column, LayoutSearch *search)
+{
+	Origins origins = {NIL};
+	const ListCell *tables;
+	const ListCell *columns;
+
+	add_origin(&origins, table, column);
+	forboth(tables, origins.tables, columns, origins.columns)
+	{
+		search->table = lfirst_oid(tables);
+		search->column = (AttrNumber) lfirst_int(columns);
+		if (!column_generator(search->table, search->column, &search->made))
+			add_referenced_origins(&origins, search->table, search->column);
+		else if (search->made.format_known && contradicts(&search->used, &search->made))
+			return true;
+	}
+	return false;
+}
+
+static void
+note_table_change(Datum unused, Oid table)
+{
+	catalog_changes++;
+}
+
+static void
+note_domain_change(Datum unused, SysCacheIdentifier cache, uint32 hash)
+{
+	catalog_changes++;
+}
+
+void
+watch_column_defaults(void)
+{
+	CacheRegisterRelcacheCallback(note_table_change, (Datum) 0);
+	CacheRegisterSyscacheCallback(TYPEOID, note_domain_change, (Datum) 0);
+}
+
+/* Remember what has passed, since reading a default takes half as long as planning. */
+static bool
+column_conflicts(Oid table, AttrNumber column, LayoutSearch *search)
+{
+	static Agreement agreements[REMEMBERED_AGREEMENTS];
+	Agreement *known = &agreements[(table + column) % lengthof(agreements)];
+	Agreement wanted = {catalog_changes, table, column,
+						meaning_of(&search->used, minds_fields(&search->used))};
+
+	if (memcmp(known, &wanted, sizeof(Agreement)) == 0)
+		return false;
+	if (contradicts_column(table, column, search))
+		return true;
+	*known = wanted;
+	return false;
+}
+
+static bool
+conflicts_with(Node *expression, LayoutSearch *search)
+{
+	Origins origins = find_origins(expression, search->scope);
+	const ListCell *table;
+	const ListCell *column;
+
+	forboth(table, origins.tables, column, origins.columns)
+	{
+		if (column_conflicts(lfirst_oid(table), (AttrNumber) lfirst_int(column), search))
+			return true;
+	}
+	return false;
+}
+
+bool
+read_known_call(Node *node, GeneratorCall *call)
+{
+	return is_users_call(node) && read_format_call(node, call) && call->format_known;
+}
+
+static bool
+call_conflicts(Node *call, LayoutSearch *search)
+{
+	if (read_known_call(call, &search->used))
+		return reads_time(&search->used) && conflicts_with(linitial(search->used.args), search);
+	search->incomplete = true;
+	return false;
+}
+
+/* The call whose value this constant is, if that is known; otherwise the node itself. */
+static Node *
+unfold(Node *node, const LayoutSearch *search)
+{
+	const ListCell *value;
+	const ListCell *bound;
+
+	forboth(value, search->values, bound, search->bounds)
+	{
+		if (equal(node, lfirst(value)))
+			return lfirst(bound);
+	}
+	return node;
+}
+
+/* Look through the sum in "snowflake_min(t) - 1", which is a bound too. */
+static Node *
+strip_offset(Node *node)
+{
+	while (IsA(node, OpExpr) && exprType(node) == INT8OID &&
+		   IsA(llast(((OpExpr *) node)->args), Const))
+		node = linitial(((OpExpr *) node)->args);
+	return node;
+}
+
+static bool
+bound_conflicts(Node *column, Node *bound, LayoutSearch *search)
+{
+	const ListCell *cell;
+
+	foreach(cell, find_origins(strip_offset(bound), search->scope).expressions)
+	{
+		if (read_known_call(unfold(lfirst(cell), search), &search->used) &&
+			makes_bound(&search->used) && !is_unlimited(&search->used) &&
+			conflicts_with(column, search))
+			return true;
+	}
+	return false;
+}
+
+static bool
+comparison_conflicts(Node *left, Node *right, LayoutSearch *search)
+{
+	return bound_conflicts(left, right, search) || bound_conflicts(right, left, search);
+}
+
+static bool
+node_conflicts(Node *node, LayoutSearch *search)
+{
+	const List *args = NIL;
+	const ListCell *left;
+	const ListCell *right;
+
+	if (is_users_call(node))
+		return call_conflicts(node, search);
+
+	if (IsA(node, RowCompareExpr))
+	{
+		forboth(left, ((RowCompareExpr *) node)->largs, right, ((RowCompareExpr *) node)->rargs)
+		{
+			if (comparison_conflicts(lfirst(left), lfirst(right), search))
+				return true;
+		}
+	}
+	else if (IsA(node, OpExpr) && exprType(node) == BOOLOID)
+		args = ((OpExpr *) node)->args;
+	else if (IsA(node, ScalarArrayOpExpr))
+		args = ((ScalarArrayOpExpr *) node)->args;
+	return list_length(args) == 2 && comparison_conflicts(linitial(args), lsecond(args), search);
+}
+
+/*
+ * An ID that is stored under another layout would be read with a wrong time for good.
+ * Only for a bigint: a uuid column may well hold several versions.
+ */
+static bool
+assignment_conflicts(const TargetEntry *entry, LayoutSearch *search)
+{
+	const Query *query = search->scope->query;
+	const PlannerInfo *root = search->scope->root;
+	int column = entry->resno;
+	const ListCell *cell;
+
+	if (entry->resjunk || getBaseType(exprType((Node *) entry->expr)) != INT8OID)
+		return false;
+
+	/* The planner numbers the targets of an UPDATE anew. */
+	if (root != NULL && query->commandType == CMD_UPDATE)
+		column = list_nth_int(root->update_colnos, column - 1);
+
+	foreach(cell, find_origins((Node *) entry->expr, search->scope).expressions)
+	{
+		Node *value = lfirst(cell);
+
+		/* A call that the query's text does not have is the default itself. */
+		if (IsA(value, FuncExpr) && exprLocation(value) < 0)
+			continue;
+		if (read_known_call(unfold(value, search), &search->used) && !is_unlimited(&search->used) &&
+			column_conflicts(rt_fetch(query->resultRelation, query->rtable)->relid,
+							 (AttrNumber) column, search))
+			return true;
+	}
+	return false;
+}
+
+static bool
+find_conflict(Node *node, LayoutSearch *search)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Query))
+		return find_layout_conflict(&(Scope){(Query *) node, .outer = search->scope}, search);
+	return node_conflicts(node, search) ||
+		   expression_tree_walker(node, AS_WALKER(find_conflict), search);
+}
+
+/* Search the scope's query.  Once it is being planned, each subquery has a turn of its own. */
+bool
+find_layout_conflict(const Scope *scope, LayoutSearch *search)
+{
+	Query *query = (Query *) scope->query;
+	const Scope *outer = search->scope;
+	bool assigns = query->commandType == CMD_INSERT || query->commandType == CMD_UPDATE;
+	bool found = false;
+	const ListCell *cell;
+
+	search->scope = scope;
+	foreach(cell, assigns ? query->targetList : NIL)
+		found = found || assignment_conflicts(lfirst(cell), search);
+	found = found || query_tree_walker(query, AS_WALKER(find_conflict), search,
+									   scope->root != NULL ? QTW_IGNORE_RC_SUBQUERIES : 0);
+	search->scope = outer;
+	return found;
+}
+
+/*
+ * Search a stored expression or query.  Outside any query, its columns are those of
+ * "table", which a rule or a trigger sees twice, as OLD and NEW.
+ */
+bool
+find_stored_layout_conflict(Node *definition, Oid table, LayoutSearch *search)
+{
+	RangeTblEntry entry = {.type = T_RangeTblEntry, .rtekind = RTE_RELATION, .relid = table};
+	Query query = {.type = T_Query, .rtable = list_make2(&entry, &entry)};
+	bool found;
+
+	entry.relkind = get_rel_relkind(table);
+	search->scope = &(Scope){&query};
+	found = find_conflict(definition, search);
+	search->scope = NULL;
+	return found;
+}
