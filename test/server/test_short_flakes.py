@@ -58,7 +58,7 @@ def test_what_the_last_release_stored_restores_and_upgrades(release, new_server)
 
     old.stop()
     upgraded = new_server()
-    upgraded.run("pg_upgrade", "-NU", "postgres", "-b", old.bindir, "-d", old.data, "-D", "data")
+    upgraded.run("pg_upgrade", "-U", "postgres", "-b", old.bindir, "-d", old.data, "-D", "data")
     assert upgraded.start().sql(CONTENTS) == expected
 
 
