@@ -3569,6 +3569,7 @@ COMMENT ON FUNCTION flake_generate() IS 'A new Flake that does not repeat, even 
 -- call's layout with that of a column. Those that read a time have had one all along.
 --
 
+ALTER FUNCTION snowflake_generate(snowflake_layout, integer) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION snowflake_min(timestamptz, snowflake_layout) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION snowflake_max(timestamptz, snowflake_layout) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION snowflake_lower_bound(timestamptz, boolean, snowflake_layout) SUPPORT ksid_timestamp_support;
@@ -3577,6 +3578,8 @@ ALTER FUNCTION snowflake_horizon(snowflake_layout) SUPPORT ksid_timestamp_suppor
 ALTER FUNCTION snowflake_parts(bigint, snowflake_layout) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION snowflake_from_parts(timestamptz, integer, integer, snowflake_layout) SUPPORT ksid_timestamp_support;
 
+ALTER FUNCTION simpleflake_generate(timestamptz) SUPPORT ksid_timestamp_support;
+ALTER FUNCTION simpleflake_generate_at(timestamptz, timestamptz) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION simpleflake_min(timestamptz, timestamptz) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION simpleflake_max(timestamptz, timestamptz) SUPPORT ksid_timestamp_support;
 ALTER FUNCTION simpleflake_lower_bound(timestamptz, boolean, timestamptz) SUPPORT ksid_timestamp_support;

@@ -26,11 +26,8 @@ static const Check all_checks[] = {
 	check_trees,
 	check_columns,
 	check_citus_settings,
-<<<<<<< Updated upstream
 	check_feeds,
-=======
 	check_public_id_key,
->>>>>>> Stashed changes
 	NULL,
 };
 /* clang-format on */
