@@ -6,7 +6,8 @@ CREATE VIEW members AS
 	SELECT classid, objid FROM pg_depend JOIN pg_extension e ON refobjid = e.oid
 	WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e' AND extname = 'ksid';
 CREATE VIEW functions AS
-	SELECT p.* FROM pg_proc p JOIN members ON classid = 'pg_proc'::regclass AND objid = p.oid;
+	SELECT p.* FROM pg_proc p JOIN members ON classid = 'pg_proc'::regclass AND objid = p.oid
+	WHERE proname !~ '^ksid_conversion'; -- test/server/conversion has these
 CREATE VIEW operators AS
 	SELECT o.* FROM pg_operator o JOIN members ON classid = 'pg_operator'::regclass AND objid = o.oid;
 CREATE VIEW classes AS
@@ -26,7 +27,7 @@ $$, 'every object has a comment');
 SELECT set_eq($$
 	SELECT typname::text, typlen::int, typalign::text, typstorage::text
 	FROM pg_type JOIN members ON classid = 'pg_type'::regclass AND objid = oid
-	WHERE NOT typbyval AND typcollation = 0 AND typarray <> 0 AND typreceive <> 0 AND typsend <> 0
+	WHERE typtype = 'b' AND NOT typbyval AND typcollation = 0 AND typarray <> 0 AND typreceive <> 0 AND typsend <> 0
 $$, $$
 	SELECT type, width, 'c' AS align, 'p' AS storage FROM id_types
 	UNION VALUES ('snowflake_layout', 14, 'c', 'p')
