@@ -21,6 +21,7 @@ import planner
 import portable
 import public_id
 import release
+import retention
 import storage
 from harness import Bench, Table, start_server
 
@@ -43,6 +44,7 @@ SECTIONS = {
     "savings": created_at.savings,
     "planning": planner.overhead,
     "public-ids": public_id.section,
+    "retention": retention.dropping,
     "portable": portable.functions,
 }
 
