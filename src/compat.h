@@ -231,4 +231,25 @@ typedef int SysCacheIdentifier;
 	index_beginscan(table, index, snapshot, NULL, nkeys, 0, SO_NONE)
 #endif
 
+/* The first minor release without each bug of planner/pruning/default_partition.c, if one is known. */
+#if PG_VERSION_NUM < 150000
+#define NULL_TEST_PRUNING_FIXED_IN 24
+#define OPEN_BOUND_PRUNING_FIXED_IN PG_INT32_MAX
+#elif PG_VERSION_NUM < 160000
+#define NULL_TEST_PRUNING_FIXED_IN 19
+#define OPEN_BOUND_PRUNING_FIXED_IN 20
+#elif PG_VERSION_NUM < 170000
+#define NULL_TEST_PRUNING_FIXED_IN 15
+#define OPEN_BOUND_PRUNING_FIXED_IN PG_INT32_MAX
+#elif PG_VERSION_NUM < 180000
+#define NULL_TEST_PRUNING_FIXED_IN 11
+#define OPEN_BOUND_PRUNING_FIXED_IN PG_INT32_MAX
+#elif PG_VERSION_NUM < 190000
+#define NULL_TEST_PRUNING_FIXED_IN 6
+#define OPEN_BOUND_PRUNING_FIXED_IN PG_INT32_MAX
+#else
+#define NULL_TEST_PRUNING_FIXED_IN 0
+#define OPEN_BOUND_PRUNING_FIXED_IN 0
+#endif
+
 #endif /* KSID_COMPAT_H */

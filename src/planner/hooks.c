@@ -10,11 +10,13 @@
 #include "postgres.h"
 
 #include "access/reloptions.h"
+#include "access/xact.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "optimizer/planner.h"
+#include "parser/parsetree.h"
 
 #include "index/uuid_class.h"
 #include "planner/conditions/conditions.h"
@@ -35,6 +37,9 @@ static create_upper_paths_hook_type previous_upper_hook;
 /* The first query that we saw.  It may have loaded us only when it opened a partition. */
 static const PlannerInfo *first_query;
 
+/* The start of the last statement in which the planner met a call of ours. */
+static TimestampTz statement_with_call;
+
 /*
  * The support function of extractors, horizons and ulid's comparisons.  The planner
  * calls it while simplifying, which loads this library in time for the hooks to see
@@ -47,7 +52,10 @@ ksid_timestamp_support(PG_FUNCTION_ARGS)
 	Node *request = (Node *) PG_GETARG_POINTER(0);
 
 	if (IsA(request, SupportRequestSimplify))
+	{
+		statement_with_call = GetCurrentStatementStartTimestamp();
 		notice_horizon(((SupportRequestSimplify *) request)->fcall);
+	}
 	PG_RETURN_POINTER(uuid_class_support(request));
 }
 
@@ -64,33 +72,24 @@ ksid_btree_options(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+/* Most queries have nothing to do with us, and this spares them a search of their conditions. */
+static bool
+may_concern_us(const RangeTblEntry *entry)
+{
+	return statement_with_call == GetCurrentStatementStartTimestamp() ||
+		   has_time_without_call(entry->relid);
+}
+
 static void
 rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
 {
 	RelOptInfo *parent = parent_of(root, rel);
-	bool in_union = parent != NULL && parent->rtekind == RTE_SUBQUERY;
-	bool for_min_max;
 
 	edit_query_conditions(root, rel, rewrite_conditions);
 
 	/* A flattened UNION ALL is no table, so we see only its members.  Each copies its conditions. */
-	if (in_union)
+	if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
 		edit_restrictions(root, parent, rewrite_conditions);
-
-	if (rel->part_scheme == NULL)
-		return;
-
-	/* Our order lets min() and max() be planned as subqueries, and those test for NULL. */
-	for_min_max = serves_min_max_of_time(root);
-	if (for_min_max || will_have_bounds(root, rel))
-	{
-		edit_query_conditions(root, rel, replace_not_null_tests);
-		if (in_union)
-			edit_restrictions(root, parent, replace_not_null_tests);
-		protect_default_partition(root, rel);
-	}
-	if (for_min_max)
-		hide_keys_that_hold_no_id(rel);
 }
 
 static void
@@ -102,11 +101,17 @@ relation_hook(REL_HOOK_PARAMETERS)
 
 	if (first_query == NULL)
 		first_query = root;
+	watch_for_hypertable(root, rel);
 
 	/* CREATE INDEX and CLUSTER plan with a query that has no join tree. */
-	if (setting_enable_time_rewrite && rel->rtekind == RTE_RELATION &&
-		root->parse->jointree != NULL)
+	if (!setting_enable_time_rewrite || rel->rtekind != RTE_RELATION ||
+		root->parse->jointree == NULL)
+		return;
+
+	if (may_concern_us(planner_rt_fetch(rel->relid, root)))
 		rewrite_for_relation(root, rel);
+	if (rel->part_scheme != NULL)
+		protect_default_partition(root, rel);
 }
 
 /*
@@ -168,13 +173,16 @@ amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
 		else if (entry->inh && IS_PARTITIONED_REL(rel))
 			add_ordered_append_paths(root, rel, lfirst(cell));
 	}
+	if (is_scanned)
+		add_index_only_paths(root, rel);
 }
 
 static void
 pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entry)
 {
 	/* We go first, since others may wrap or replace the paths that they find. */
-	if (setting_enable_time_rewrite && entry->rtekind == RTE_RELATION)
+	if (setting_enable_time_rewrite && entry->rtekind == RTE_RELATION &&
+		(may_concern_us(entry) || has_uuid_inequality(rel->baserestrictinfo)))
 		amend_paths(root, rel, entry);
 	if (previous_pathlist_hook)
 		previous_pathlist_hook(root, rel, rti, entry);

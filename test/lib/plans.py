@@ -1,9 +1,13 @@
 """What a query reads, and whether the time rewrite changes its rows."""
 
+import os
+import subprocess
+from pathlib import Path
 from typing import Any, Iterator
 
 from cluster import Row, Session
 from formats import SQL_TYPES, id_at
+from manual import ROOT
 
 Node = dict[str, Any]
 
@@ -67,3 +71,15 @@ def assert_served(db: Session, sql: str, at_most: int) -> None:
     db.rows("SET ksid.enable_time_rewrite = off")
     assert rows_read(db, sql) > at_most, sql
     db.rows("RESET ksid.enable_time_rewrite")
+
+
+def build_library(source: Path, folder: Path) -> Path:
+    """Compile a C file into a library that the server can load."""
+    library = folder / f"{source.stem}.so"
+    config = subprocess.check_output(
+        [os.environ["PG_CONFIG"], "--cc", "--includedir-server"], text=True
+    )
+    compiler, headers = config.splitlines()
+    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{headers}", f"-I{ROOT}/src"]
+    subprocess.run([*compiler.split(), *flags, "-o", str(library), str(source)], check=True)
+    return library

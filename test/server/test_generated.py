@@ -1,7 +1,7 @@
 """A stored generated column that holds the time is served by the key."""
 
 import pytest
-from plans import assert_served, checked_rows, make_events, rows_read, tables_read
+from plans import assert_served, checked_rows, make_events, rows_read, table_scans, tables_read
 from test_order import assert_all_served
 
 STORED = ", created_at timestamptz GENERATED ALWAYS AS ({}) STORED"
@@ -45,13 +45,26 @@ def test_first_query_of_a_connection(server, dbname, db, name, layout):
             assert rows_read(fresh, sql) <= at_most
 
 
-def test_uuid_key_needs_the_library_loaded(server, dbname, db):
-    make_events(db, "uuidv7", STORED.format("uuidv7_timestamp(id)"))
-    with server.connect(dbname) as fresh:
-        assert rows_read(fresh, ONE_DAY) > 96
-    db.rows(f"ALTER DATABASE {dbname} SET session_preload_libraries = 'ksid'")
-    with server.connect(dbname) as fresh:
-        assert rows_read(fresh, ONE_DAY) == 96
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_index_only_scan(db, partitioned):
+    make_events(db, columns=STORED.format("ulid_timestamp(id)"), partitioned=partitioned)
+    db.rows("VACUUM t")
+    db.rows("SET enable_seqscan = off; SET enable_bitmapscan = off")
+    since = "FROM t WHERE created_at > '2024-03-01'"
+    for sql in [
+        f"SELECT created_at::date, count(*) {since} GROUP BY 1 ORDER BY 1",
+        f"SELECT count(DISTINCT created_at) {since} AND tenant = 3",
+        "SELECT count(*) FROM t WHERE created_at::date = '2024-01-10'",
+    ]:
+        assert checked_rows(db, sql)
+        assert {scan["Node Type"] for scan in table_scans(db, sql)} == {"Index Only Scan"}, sql
+
+    db.rows(
+        """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+           SET min_parallel_table_scan_size = 0; SET min_parallel_index_scan_size = 0"""
+    )
+    sql = f"SELECT sum(extract(epoch FROM created_at)) {since}"
+    assert "Parallel Index Only Scan" in db.plan(sql) and checked_rows(db, sql)
 
 
 def test_index_of_its_own_stays_in_use(db):
@@ -97,3 +110,10 @@ def test_dropped_expression(db):
     db.rows("ALTER TABLE t ALTER created_at DROP EXPRESSION")
     db.rows("UPDATE t SET created_at = now() WHERE n = 5")
     assert db.column(NEWEST)[0] == 5
+
+
+def test_column_that_is_added_later(db):
+    make_events(db)
+    assert db.value("SELECT count(*) FROM t WHERE n = 5") == 1
+    db.rows(f"ALTER TABLE t ADD {STORED.format('ulid_timestamp(id)')[1:]}")
+    assert_served(db, NEWEST, 20)

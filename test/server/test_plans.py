@@ -1,13 +1,12 @@
 """Time predicates reach indexes and prune partitions, and cost nothing else its plan."""
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import psycopg
 import pytest
 from formats import IDENTITY, SQL_TYPES, id_at
+from plans import build_library
 
 DAY = "BETWEEN '2024-01-10' AND '2024-01-10 23:59:59.999999'"
 IN_DAY = f"ulid_timestamp(id) {DAY}"
@@ -334,14 +333,7 @@ def test_extension_moved_and_made_anew(db):
 
 @pytest.mark.parametrize("ours_first", [False, True])
 def test_other_hooks_still_run(server, dbname, table, tmp_path, ours_first):
-    library, source = tmp_path / "other_hook.so", Path(__file__).with_name("other_hook.c")
-    config = subprocess.check_output(
-        [os.environ["PG_CONFIG"], "--cc", "--includedir-server"], text=True
-    )
-    compiler, headers = config.splitlines()
-    flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", f"-I{headers}"]
-    subprocess.run([*compiler.split(), *flags, "-o", library, source], check=True)
-
+    library = build_library(Path(__file__).with_name("other_hook.c"), tmp_path)
     notices = []
     with server.connect(dbname) as fresh:
         fresh.connection.add_notice_handler(lambda notice: notices.append(notice.message_primary))

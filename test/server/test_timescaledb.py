@@ -1,6 +1,5 @@
 """The hypertables of docs/timescaledb.md. "make test-engines" provides TimescaleDB."""
 
-import psycopg
 import pytest
 from cluster import Cluster
 from formats import IDENTITY, id_at
@@ -13,6 +12,11 @@ RECIPES = {
     "uuidv7": example(PAGE, "hypertable uuidv7"),
     "snowflake": example(PAGE, "hypertable snowflake"),
 }
+BY_FUNCTION = """CREATE TABLE events (id uuid PRIMARY KEY, body text);
+    SELECT create_hypertable('events',
+                             by_range('id', interval '1 day', partition_func => 'uuidv7_timestamp'))"""
+BY_TIME = [("ulid", RECIPES["ulid"]), ("uuidv7", RECIPES["uuidv7"]), ("uuidv7", BY_FUNCTION)]
+by_time = pytest.mark.parametrize("name, recipe", BY_TIME, ids=["ulid", "its own", "a function"])
 
 # A row every ten minutes, up to five minutes ago.
 DAYS, ROWS_A_DAY = 30, 144
@@ -39,11 +43,11 @@ def chunks_read(db, sql):
     return len(tables_read(db, sql) - {"events"})
 
 
-def make_events(db, name):
+def make_events(db, name, recipe=None):
     new_id = id_at(name, "now() - (n - 0.5) * interval '10 min'", "n")
     db.rows("CREATE EXTENSION timescaledb")
     db.rows(
-        f"""{RECIPES[name]}
+        f"""{recipe or RECIPES[name]};
             INSERT INTO events
             SELECT {new_id}, repeat('x', 500) FROM generate_series({DAYS * ROWS_A_DAY}, 1, -1) n;
             ANALYZE events"""
@@ -97,22 +101,40 @@ def test_retention(db, name):
     assert db.value("SELECT count(*) FROM events") == DAYS * ROWS_A_DAY + 2
 
 
-@pytest.mark.parametrize("name", ["ulid", "uuidv7"])
-def test_paging_from_the_first_tick_of_a_chunk(db, name):
-    make_events(db, name)
+@by_time
+def test_ids_in_the_first_tick_of_a_chunk(server, dbname, db, name, recipe):
+    """Each query is the first of its connection, and is compared with a plain table."""
+    make_events(db, name, recipe)
     midnight = db.value("SELECT quote_literal(current_date::timestamptz - interval '1 day')")
-    first, last = f"{name}_min({midnight})", f"{name}_max({midnight})"
-    db.rows(f"INSERT INTO events VALUES ({first}, 'first'), ({last}, 'last')")
+    a, b = (db.value(f"SELECT quote_literal({name}_{end}({midnight}))") for end in ("min", "max"))
+    db.rows(f"INSERT INTO events VALUES ({a}), ({b}); CREATE TABLE plain AS TABLE events")
 
-    def page(condition):
-        return db.value(f"SELECT body FROM events WHERE {condition} ORDER BY id DESC LIMIT 1")
+    tests = [f"id {op} {x}" for op in ("<", "<=", ">=", ">") for x in (a, b)]
+    tests += [f"{b} > id", f"id > {a} AND id <= {b}", f"id >= ANY (ARRAY[{b}]::ulid[]::uuid[])"]
+    tests += [f"({name}_timestamp(id), id) {op} ({midnight}, {b})" for op in ("<", ">", ">=")]
+    queries = [f"SELECT count(*) FROM {{0}} WHERE {test}" for test in tests] + [
+        f"SELECT count(*) FROM {{0}} e JOIN plain p ON e.id = p.id WHERE p.id < {b}",
+        f"SELECT count(*) FROM (TABLE {{0}} UNION ALL TABLE {{0}}) u WHERE id >= {b}",
+        f"SET ksid.enable_time_rewrite = off; SELECT count(*) FROM {{0}} WHERE id >= {b}",
+        f"BEGIN; DELETE FROM {{0}} WHERE id >= {b}; SELECT count(*) FROM {{0}}",
+    ]
+    for query in queries:
+        got, wanted = (server.sql(query.format(t), dbname=dbname) for t in ("events", "plain"))
+        assert got == wanted, query
+    assert chunks_read(db, f"SELECT FROM events WHERE id > {a} AND id <= {b}") == 1
 
-    assert page(f"({name}_timestamp(id), id) < ({midnight}, {last})") == "first"
-    assert page(f"id <= {last} AND id <> {last}") == "first"
 
-    # This bound is stable, as a horizon is.
-    assert page(f"id < CASE WHEN now() IS NOT NULL THEN {last} END") == "first"
-    assert page(f"id < {last}") != "first", "TimescaleDB is mended: update the manual"
+@by_time
+def test_horizon_that_was_fetched(db, name, recipe):
+    """With a chunk for each millisecond, every ID is in a chunk's first."""
+    db.rows("CREATE EXTENSION timescaledb")
+    db.rows(recipe.replace("interval '1 day'", "interval '1 ms'"))
+    for _ in range(10):
+        horizon = db.value(f"SELECT {name}_horizon()::text")
+        first = f"{name}_min({name}_timestamp('{horizon}'))"
+        db.rows(f"INSERT INTO events VALUES ({first}) ON CONFLICT DO NOTHING")
+        below = f"SELECT count(*) FILTER (WHERE id < '{horizon}') FROM events"
+        assert db.value(f"SELECT count(*) FROM events WHERE id < '{horizon}'") == db.value(below)
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -127,10 +149,25 @@ def test_feed(server, dbname, db, name):
     assert db.value(poll) == "quick"
 
 
-def test_uuid_of_another_version(db):
-    make_events(db, "uuidv7")
+@pytest.mark.parametrize("recipe", [RECIPES["uuidv7"], BY_FUNCTION], ids=["its own", "a function"])
+def test_uuid_of_another_version(db, recipe):
+    make_events(db, "uuidv7", recipe)
     random = "'ffffffff-0000-4000-8000-000000000000'"
-    keyset = f"(uuidv7_timestamp(id), id) < ('2100-01-01', {random})"
-    assert db.value(f"SELECT count(*) FROM events WHERE {keyset}") == DAYS * ROWS_A_DAY
-    with pytest.raises(psycopg.Error, match="returned NULL"):
-        db.rows(f"SELECT FROM events WHERE id = {random}")
+    for test, count in [
+        (f"(uuidv7_timestamp(id), id) < ('2100-01-01', {random})", DAYS * ROWS_A_DAY),
+        ("ulid_timestamp(id::ulid) >= '2020-01-01'", DAYS * ROWS_A_DAY),
+        (f"id < {random}", DAYS * ROWS_A_DAY),
+        (f"id = {random}", 0),
+        (f"id IN ({random}, uuidv7_min('2020-01-01'))", 0),
+    ]:
+        assert db.value(f"SELECT count(*) FROM events WHERE {test}") == count
+
+
+def test_check_asks_for_the_statistics(db):
+    remedies = "SELECT remedy FROM ksid_check() WHERE problem = 'library_not_loaded'"
+    make_events(db, "uuidv7")
+    assert db.rows(remedies) == []
+    db.rows("DROP STATISTICS events_time")
+    if "ksid" not in db.value("SHOW shared_preload_libraries"):
+        db.rows(db.value(remedies))
+    assert db.rows(remedies) == []

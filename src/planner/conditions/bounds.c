@@ -219,23 +219,6 @@ time_of_constant(const IdFormat *format, const Const *id, IdTime *time)
 }
 
 /*
- * The IDs on one side of a constant.  We never write "id < y": TimescaleDB takes
- * that for "t < the time of y", and can skip the chunk that holds y's tick.
- */
-static List *
-bound_by_id(const Predicate *predicate, End end)
-{
-	const Subject *subject = &predicate->subject;
-	List *bounds = list_make1(bound_key(subject, end, predicate->id_operand));
-
-	if (is_inclusive(predicate->strategy))
-		return bounds;
-	return lappend(bounds, negate_clause((Node *) make_comparison(copyObject(subject->key),
-																  BTEqualStrategyNumber,
-																  predicate->id_operand)));
-}
-
-/*
  * "(t, id) < (x, y)" holds for the IDs before x's tick, and for those within it
  * that are below y.  One tick can hold a whole bulk load, so bounding by x is not
  * enough, and y need not lie in that tick, so bounding by y would be wrong.  The
@@ -251,18 +234,14 @@ translate_keyset(const Predicate *predicate)
 	MinMaxExpr *farther;
 	IdTime held;
 
-	if (id != NULL && is_value(id))
-	{
-		/* TimescaleDB raises an error for a bound that holds no time. */
-		if (!time_of_constant(&subject->format, (Const *) id, &held))
-			id = NULL;
-
-		/* Usually x and y come from one row, and then y says it all. */
-		else if (predicate->type == TIMESTAMPTZOID && is_value(predicate->operand) &&
-				 held == DatumGetTimestampTz(((Const *) predicate->operand)->constvalue) &&
-				 list_length(((RowCompareExpr *) predicate->clause)->opnos) == 2)
-			return (Translation){bound_by_id(predicate, end), .exact = true};
-	}
+	/* Usually x and y come from one row, and then y says it all. */
+	if (id != NULL && is_value(id) && time_of_constant(&subject->format, (Const *) id, &held) &&
+		predicate->type == TIMESTAMPTZOID && is_value(predicate->operand) &&
+		held == DatumGetTimestampTz(((Const *) predicate->operand)->constvalue) &&
+		list_length(((RowCompareExpr *) predicate->clause)->opnos) == 2)
+		return (Translation){list_make1(label_added(make_comparison(copyObject(subject->key),
+																	predicate->strategy, id))),
+							 .exact = true};
 
 	bounds = bound_operand(predicate, &predicate->steps, predicate->operand, true);
 	if (bounds == NIL || id == NULL)

@@ -138,8 +138,8 @@ guard_is_safe(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject)
 	Subject as_call = *subject;
 
 	as_call.written = (Expr *) subject->call;
-	return format_timeless_places(&subject->format) == 0 || !has_members(root, rel) ||
-		   !schema_uses_subject(root, rel, &as_call);
+	return !loses_default_by_null_test() || format_timeless_places(&subject->format) == 0 ||
+		   !has_members(root, rel) || !schema_uses_subject(root, rel, &as_call);
 }
 
 /*

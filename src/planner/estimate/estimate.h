@@ -53,6 +53,7 @@ typedef struct RangeRequest
 } RangeRequest;
 
 extern bool estimate_ranges(RangeRequest *request, const List *conditions);
+extern bool has_uuid_inequality(const List *conditions);
 extern bool estimate_uuid_ranges(PlannerInfo *root, const RelOptInfo *rel);
 
 /* row_count.c */

@@ -52,14 +52,19 @@ typedef struct Inequality
 } Inequality;
 
 static bool
+is_uuid_inequality(const OpExpr *op)
+{
+	return op->opfuncid == F_UUID_LT || op->opfuncid == F_UUID_LE || op->opfuncid == F_UUID_GE ||
+		   op->opfuncid == F_UUID_GT;
+}
+
+static bool
 is_wanted_operator(const RangeRequest *request, const OpExpr *op)
 {
 	if (!IsA(op, OpExpr) || list_length(op->args) != 2)
 		return false;
-	if (OidIsValid(request->estimator))
-		return get_oprrest(op->opno) == request->estimator;
-	return op->opfuncid == F_UUID_LT || op->opfuncid == F_UUID_LE || op->opfuncid == F_UUID_GE ||
-		   op->opfuncid == F_UUID_GT;
+	return OidIsValid(request->estimator) ? get_oprrest(op->opno) == request->estimator
+										  : is_uuid_inequality(op);
 }
 
 static bool
@@ -278,6 +283,30 @@ estimate_ranges(RangeRequest *request, const List *conditions)
 	}
 	request->columns = NIL;
 	return found;
+}
+
+/* A quick test of whether estimate_uuid_ranges() has anything to do. */
+bool
+has_uuid_inequality(const List *conditions)
+{
+	const ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		const Node *clause = lfirst(cell);
+
+		if (IsA(clause, RestrictInfo))
+			clause = (const Node *) ((const RestrictInfo *) clause)->clause;
+		if (IsA(clause, OpExpr) && is_uuid_inequality((const OpExpr *) clause))
+			return true;
+		if (IsA(clause, BoolExpr))
+		{
+			check_stack_depth();
+			if (has_uuid_inequality(((const BoolExpr *) clause)->args))
+				return true;
+		}
+	}
+	return false;
 }
 
 /* Put better estimates in the RestrictInfos of rel's inequalities on uuid columns. */

@@ -58,28 +58,37 @@ order_keeping_clauses(const List *clauses)
 }
 
 /*
- * Matching conditions to an index is private to the server.  So have it plan for
- * a copy of the relation that has this index alone and joins nothing, and look
- * at the path.  It makes none without a condition or an index-only scan.
+ * Matching conditions to an index is private to the server.  So we have it plan for
+ * this copy of the relation, which has the index alone, joins nothing, and has no use
+ * for bitmaps or an order.  It makes no path without a condition or an index-only scan.
  */
+RelOptInfo *
+relation_with_one_index(const RelOptInfo *rel, const IndexOptInfo *index)
+{
+	RelOptInfo *alone = memcpy(palloc(sizeof(RelOptInfo)), rel, sizeof(RelOptInfo));
+	IndexOptInfo *copy = memcpy(palloc(sizeof(IndexOptInfo)), index, sizeof(IndexOptInfo));
+
+	copy->rel = alone;
+	copy->amhasgetbitmap = false;
+	copy->sortopfamily = NULL;
+	alone->indexlist = list_make1(copy);
+	alone->pathlist = alone->partial_pathlist = alone->joininfo = NIL;
+	alone->has_eclass_joins = false;
+	return alone;
+}
+
 static IndexUse
 find_index_use(PlannerInfo *root, const RelOptInfo *rel, const IndexOptInfo *index)
 {
-	RelOptInfo alone = *rel;
-	IndexOptInfo no_bitmaps = *index;
+	RelOptInfo *alone = relation_with_one_index(rel, index);
 	const IndexPath *path;
 
-	no_bitmaps.rel = &alone;
-	no_bitmaps.amhasgetbitmap = false;
-	no_bitmaps.sortopfamily = NULL;
-	alone.indexlist = list_make1(&no_bitmaps);
-	alone.pathlist = alone.partial_pathlist = alone.joininfo = NIL;
-	alone.has_eclass_joins = alone.consider_parallel = false;
-	create_index_paths(root, &alone);
+	alone->consider_parallel = false;
+	create_index_paths(root, alone);
 
-	if (alone.pathlist == NIL)
+	if (alone->pathlist == NIL)
 		return (IndexUse){NIL};
-	path = linitial_node(IndexPath, alone.pathlist);
+	path = linitial_node(IndexPath, alone->pathlist);
 	return (IndexUse){order_keeping_clauses(path->indexclauses),
 					  path->path.pathtype == T_IndexOnlyScan};
 }

@@ -21,7 +21,11 @@ extern bool id_order_is_time_order(PlannerInfo *root, const RelOptInfo *rel, con
 extern bool has_wanted_order(const List *pathkeys, const WantedOrder *order);
 
 /* index_scans.c */
+extern RelOptInfo *relation_with_one_index(const RelOptInfo *rel, const IndexOptInfo *index);
 extern void add_ordered_index_paths(PlannerInfo *root, RelOptInfo *rel, const WantedOrder *order);
+
+/* index_only.c */
+extern void add_index_only_paths(PlannerInfo *root, RelOptInfo *rel);
 
 /* partitions.c */
 extern void add_ordered_append_paths(PlannerInfo *root, RelOptInfo *rel, const WantedOrder *order);

@@ -2,16 +2,17 @@
  * default_partition.c
  *		Keeping our bounds away from two bugs in the server's partition pruning.
  *
- * Both lose the DEFAULT partition of a table partitioned by range.  Newer minor
- * releases have fixes, but a query that is right without the rewrite must be right
- * with it on every server.
+ * Both lose the DEFAULT partition of a table partitioned by range.  A query that is
+ * right without the rewrite must be right with it on every server.
  *
  * 1. An AND that has "key IS NOT NULL" and no comparison of the key loses it when
  *	  combined with a comparison from elsewhere, such as inside an OR.  max(id)
  *	  adds such a test by itself.  We write it as "key >= the smallest value".
+ *	  The releases of August 2026 fixed this (commit 709dfd27f).
  *
  * 2. A comparison of a later key column loses it if the nearest partition bound
  *	  has MINVALUE or MAXVALUE in that column.  We hide that column from pruning.
+ *	  18.6 still has this; 15.20 and 19 do not.
  */
 #include "postgres.h"
 
@@ -22,10 +23,35 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "partitioning/partbounds.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
+
+/* The library may have been built against another minor release. */
+static int
+running_minor_version(void)
+{
+	static int version;
+
+	if (version == 0)
+		version = pg_strtoint32(GetConfigOption("server_version_num", false, false));
+	return version % 10000;
+}
+
+bool
+loses_default_by_null_test(void)
+{
+	return running_minor_version() < NULL_TEST_PRUNING_FIXED_IN;
+}
+
+static bool
+loses_default_by_open_bound(void)
+{
+	return running_minor_version() < OPEN_BOUND_PRUNING_FIXED_IN;
+}
 
 /* NULL if IDs are not kept in this type. */
 static Const *
@@ -64,7 +90,7 @@ replace_not_null_test(const Place *place, NullTest *test)
 }
 
 /* An Editor, against the first bug. */
-List *
+static List *
 replace_not_null_tests(const Place *place, List *conditions)
 {
 	List *result = NIL;
@@ -126,7 +152,7 @@ hide_key_column(RelOptInfo *rel, int column)
  * Against the first bug, in the subquery of min(x) or max(x).  That adds "x IS NOT NULL",
  * and replace_not_null_tests() can make the test safe only for a column that can hold IDs.
  */
-void
+static void
 hide_keys_that_hold_no_id(RelOptInfo *rel)
 {
 	if (!has_ranges_and_default(rel))
@@ -137,25 +163,6 @@ hide_keys_that_hold_no_id(RelOptInfo *rel)
 		Expr *key = linitial(rel->partexprs[i]);
 
 		if (!IsA(key, Var) || !can_hold_ids(key))
-			hide_key_column(rel, i);
-	}
-}
-
-/* For a partitioned table that is to be pruned by our bounds. */
-void
-protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
-{
-	Place place = {.root = root, .rel = rel};
-
-	if (!has_ranges_and_default(rel))
-		return;
-
-	/* A table that is itself a partition is also pruned by its own constraint. */
-	rel->partition_qual = replace_not_null_tests(&place, rel->partition_qual);
-
-	for (int i = 1; i < rel->part_scheme->partnatts; i++)
-	{
-		if (can_hold_ids(linitial(rel->partexprs[i])) && has_open_bound(rel->boundinfo, i))
 			hide_key_column(rel, i);
 	}
 }
@@ -189,7 +196,7 @@ notice_bounds(const Place *place, List *conditions)
 }
 
 /* Will the relation be handed bounds that we made for it, or for a relation above it? */
-bool
+static bool
 will_have_bounds(PlannerInfo *root, RelOptInfo *rel)
 {
 	if (edit_query_conditions(root, rel, notice_bounds))
@@ -201,4 +208,51 @@ will_have_bounds(PlannerInfo *root, RelOptInfo *rel)
 			return true;
 	}
 	return false;
+}
+
+static void
+avoid_null_tests(PlannerInfo *root, RelOptInfo *rel)
+{
+	RelOptInfo *parent = parent_of(root, rel);
+
+	edit_query_conditions(root, rel, replace_not_null_tests);
+	if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
+		edit_restrictions(root, parent, replace_not_null_tests);
+
+	/* A table that is itself a partition is also pruned by its own constraint. */
+	if (has_ranges_and_default(rel))
+		rel->partition_qual =
+			replace_not_null_tests(&(Place){.root = root, .rel = rel}, rel->partition_qual);
+}
+
+static void
+avoid_open_bounds(RelOptInfo *rel)
+{
+	for (int i = 1; has_ranges_and_default(rel) && i < rel->part_scheme->partnatts; i++)
+	{
+		if (can_hold_ids(linitial(rel->partexprs[i])) && has_open_bound(rel->boundinfo, i))
+			hide_key_column(rel, i);
+	}
+}
+
+/* Call this when a partitioned table has been opened, and its conditions rewritten. */
+void
+protect_default_partition(PlannerInfo *root, RelOptInfo *rel)
+{
+	bool for_min_max;
+
+	if (!loses_default_by_null_test() && !loses_default_by_open_bound())
+		return;
+
+	/* Our order lets min() and max() be planned as subqueries, and those test for NULL. */
+	for_min_max = serves_min_max_of_time(root);
+	if (!for_min_max && !will_have_bounds(root, rel))
+		return;
+
+	if (loses_default_by_null_test())
+		avoid_null_tests(root, rel);
+	if (loses_default_by_open_bound())
+		avoid_open_bounds(rel);
+	if (loses_default_by_null_test() && for_min_max)
+		hide_keys_that_hold_no_id(rel);
 }

@@ -6,7 +6,7 @@
  * starts.  If the first one is, a row that is sent to another partition can have its
  * columns mixed up, in RETURNING and in the checks of views and policies.  A bound
  * on now() would lead a right statement into that, so we leave such a statement only
- * the pruning that was done while it was planned.
+ * the pruning that was done while it was planned.  18.6 and 19rc1 have the bug.
  */
 #include "postgres.h"
 

@@ -11,15 +11,17 @@
 
 /* default_partition.c */
 
-extern List *replace_not_null_tests(const Place *place, List *conditions);
+extern bool loses_default_by_null_test(void);
 extern void hide_key_column(RelOptInfo *rel, int column);
-extern void hide_keys_that_hold_no_id(RelOptInfo *rel);
 extern void protect_default_partition(PlannerInfo *root, RelOptInfo *rel);
 extern bool has_added_bound(PlannerInfo *root, const RelOptInfo *rel, const List *conditions);
-extern bool will_have_bounds(PlannerInfo *root, RelOptInfo *rel);
 
 /* moved_rows.c */
 
 extern void protect_routed_rows(PlannerInfo *root);
+
+/* timescaledb.c */
+
+extern void watch_for_hypertable(PlannerInfo *root, const RelOptInfo *rel);
 
 #endif /* KSID_PRUNING_H */

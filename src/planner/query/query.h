@@ -130,6 +130,7 @@ typedef Node *(*Question)(Oid table, const List *members, Oid topic);
 
 extern bool has_members(PlannerInfo *root, const RelOptInfo *rel);
 extern Node *survey(Question question, Oid table, bool with_members, Oid topic);
+extern bool has_time_without_call(Oid table);
 extern int count_tables(PlannerInfo *root, Index rti);
 
 /* time_of_id.c */

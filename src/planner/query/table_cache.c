@@ -8,12 +8,17 @@
  */
 #include "postgres.h"
 
+#include "access/relation.h"
+#include "access/transam.h"
 #include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "parser/parsetree.h"
+#include "utils/fmgroids.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
+#include "utils/rel.h"
 
 #include "planner/query/query.h"
 
@@ -36,6 +41,9 @@ static MemoryContext context;
 static HTAB *entries; /* NULL once any answer is out of date */
 static uint64 changes;
 
+/* Tables for which has_time_without_call() is false, each in a place that its OID gives. */
+static Oid ordinary_tables[1024];
+
 /*
  * Does a scan of the relation read other tables too?  TimescaleDB clears "inh" on
  * a hypertable in order to expand it later, so for a base relation ask the catalog.
@@ -53,6 +61,10 @@ static void
 table_changed(Datum unused, Oid table)
 {
 	changes++;
+	if (OidIsValid(table))
+		ordinary_tables[table % lengthof(ordinary_tables)] = InvalidOid;
+	else
+		memset(ordinary_tables, 0, sizeof(ordinary_tables));
 	if (entries != NULL && (!OidIsValid(table) || hash_search(entries, &table, HASH_FIND, NULL)))
 		entries = NULL;
 }
@@ -160,4 +172,47 @@ count_tables(PlannerInfo *root, Index rti)
 			count += count_tables(root, member->child_relid);
 	}
 	return Max(count, 1);
+}
+
+/* The server's own extractor counts only under a CHECK, of the table or of a domain. */
+static bool
+may_suit_core_extractor(TupleDesc columns)
+{
+	bool has_checks = columns->constr != NULL && columns->constr->num_check > 0;
+
+	for (int i = 0; OidIsValid(CORE_UUIDV7_TIMESTAMP) && i < columns->natts; i++)
+	{
+		Oid type = TupleDescAttr(columns, i)->atttypid;
+
+		if (type >= FirstNormalObjectId || (type == UUIDOID && has_checks))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Might a query have the time of one of this table's IDs without calling any of our
+ * functions?  Every query asks this of every table, and survey() would take too long.
+ */
+bool
+has_time_without_call(Oid table)
+{
+	Oid *place = &ordinary_tables[table % lengthof(ordinary_tables)];
+	Relation relation;
+	TupleDesc columns;
+	bool result;
+
+	if (*place == table)
+		return false;
+	if (context == NULL)
+		start_afresh();
+
+	relation = relation_open(table, NoLock);
+	columns = RelationGetDescr(relation);
+	result = (columns->constr != NULL && columns->constr->has_generated_stored) ||
+			 may_suit_core_extractor(columns);
+	if (!result)
+		*place = table;
+	relation_close(relation, NoLock);
+	return result;
 }
