@@ -71,7 +71,7 @@ QUERIES = {
 def planning_instructions(server: Cluster, dbname: str, script: str) -> int:
     """Counted by callgrind in a single-user backend, inside the planner only."""
     counts = server.dir / "callgrind.out"
-    options = f"--tool=callgrind --toggle-collect=standard_planner --callgrind-out-file={counts}"
+    options = f"--tool=callgrind --toggle-collect=pg_plan_query --callgrind-out-file={counts}"
     server.run(
         "valgrind",
         *options.split(),

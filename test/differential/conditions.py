@@ -17,6 +17,7 @@ TIME_TYPES = ["timestamptz", "timestamp", "date"]
 UNITS = "microseconds milliseconds second minute hour day day day week month month quarter year"
 UNITS += " decade century millennium DAYS"
 HUGE_INTERVALS = ["290000 years", "-6000 years", "2147483647 days", "-2000000000 hours"]
+LIST_LENGTHS = [0, 1, 2, 2, 3, 4, 4, 8, 9, 12, 16, 17, 64, 65, 120, 1000]
 
 # The names of methods below, each as often as it should be chosen.
 PLAIN_FORMS = ["comparison"] * 6 + ["null_test", "in_list", "in_list", "keyset", "keyset"]
@@ -53,7 +54,7 @@ class Conditions:
     def forms(self) -> list[str]:
         safe = self.may_overflow or not self.values.has_far_rows
         plain = PLAIN_FORMS + ["lookup"] * 3 * bool(self.values.spellings)
-        return plain + ARITHMETIC_FORMS if safe else plain
+        return plain + ARITHMETIC_FORMS * safe + ["on_id"] * 12 * self.values.hypertables
 
     # Operands
 
@@ -117,15 +118,26 @@ class Conditions:
     def comparison(self, relation: Relation, time: str) -> str:
         return self.test_time(time, "timestamptz")
 
+    def on_id(self, relation: Relation, time: str) -> str:
+        def id() -> str:
+            return self.operand(self.values.column.type, self.values.any_id())
+
+        if self.chance(0.15):
+            ids = ", ".join(id() for _ in range(self.rng.randint(1, 3)))
+            test = f"{self.pick(['=', '=', *INEQUALITIES])} {self.pick(['ANY', 'ANY', 'ALL'])}"
+            return f"{relation.name}.id {test} (ARRAY[{ids}])"
+        return self.test(f"{relation.name}.id", id)
+
     def null_test(self, relation: Relation, time: str) -> str:
         return f"{time} IS {self.pick(['NULL', 'NULL', 'NOT NULL'])}"
 
     def in_list(self, relation: Relation, time: str) -> str:
         if self.chance(0.3):
-            items = ", ".join(self.time("timestamptz") for _ in range(self.rng.randint(1, 5)))
+            count = self.rng.randint(1, 5) if self.chance(0.9) else self.pick([16, 17, 100])
+            items = ", ".join(self.time("timestamptz") for _ in range(count))
             return f"{time} {self.pick(['IN', 'IN', 'IN', 'NOT IN'])} ({items})"
 
-        type, count = self.type_near("timestamptz"), self.pick([0, 1, 2, 2, 4, 4, 12, 120])
+        type, count = self.type_near("timestamptz"), self.pick(LIST_LENGTHS)
         if count < 5 and self.chance(0.3):
             array = f"ARRAY[{', '.join(self.time(type) for _ in range(count))}]::{type}[]"
         else:

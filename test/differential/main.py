@@ -1,4 +1,4 @@
-"""Run random statements with ksid.enable_time_rewrite on and off, and compare what they give."""
+"""Run random statements with ksid.enable_time_rewrite on and off, and compare rows and costs."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +20,7 @@ import spellings
 from cluster import Cluster, Session
 from id_columns import ID_COLUMNS, IdColumn
 from instants import SECOND
-from runner import OFF, ON, SUCCESS, BadSetup, commands, difference, judge, run
+from runner import OFF, ON, SUCCESS, BadSetup, commands, excess, fault, install_meter, judge, run
 from schema import Schema
 from statements import Statement, Writer
 from values import Values
@@ -37,6 +38,12 @@ SETTINGS: dict[str, object] = {
     "full_page_writes": "off",
     "log_min_error_statement": "panic",
 }
+TIMESCALEDB: dict[str, object] = {
+    "shared_preload_libraries": "timescaledb",
+    "timescaledb.max_background_workers": 0,
+    "timescaledb.telemetry_level": "off",
+    "max_locks_per_transaction": 1024,
+}
 
 
 def parse_options() -> argparse.Namespace:
@@ -51,6 +58,7 @@ def parse_options() -> argparse.Namespace:
     add("--only", default="", metavar="TEXT", help="only IDs whose time is written with this text")
     add("--max-differences", type=int, default=3, help="a job stops after so many")
     add("--no-shrink", action="store_true", help="leave the whole schema in each repro")
+    add("--hypertables", action="store_true", help="compare hypertables with plain tables")
     add("--released", action="store_true", help="test the last release, not the present build")
     options = parser.parse_args()
     if min(options.count, options.per_schema, options.jobs, options.max_differences) < 1:
@@ -67,12 +75,17 @@ class Tester:
         self.cluster, self.options = cluster, options
         self.counts: Counter[str] = Counter()
 
+        install_meter(cluster)
         with cluster.connect() as db:
             db.rows("CREATE EXTENSION ksid")
+            if options.hypertables:
+                db.rows("CREATE EXTENSION timescaledb")
             self.has_public_ids = spellings.has_public_ids(db)
             self.version = db.connection.info.server_version // 10000
             columns = ID_COLUMNS + [CORE_UUIDV7] * (3 if self.version >= 18 else self.version == 17)
             self.columns = [c for c in columns if options.only in c.time_of("id")]
+            if options.hypertables:
+                self.columns = [c for c in self.columns if (c.format, c.type) != ("ulid", "uuid")]
             if not self.columns:
                 sys.exit(f'The time of no ID is written with "{options.only}".')
             random.Random(options.seed).shuffle(self.columns)
@@ -84,7 +97,7 @@ class Tester:
     def try_schema(self, number: int) -> None:
         column = self.columns[number % len(self.columns)]
         rng = random.Random(f"{self.options.seed}/{number}")
-        values = Values(rng, self.version, column, self.spans[column])
+        values = Values(rng, self.version, column, self.spans[column], self.options.hypertables)
         values.spellings = spellings.choose(values, self.has_public_ids)
         schema = Schema(values)
         before = number * self.options.per_schema
@@ -110,13 +123,22 @@ class Tester:
             self.counts["statements"] += 1
             self.counts["with rows"] += any(row.strip("|") for row in off.rows)
             self.counts["errors"] += off.sqlstate != SUCCESS
-            if (found := difference(statement, on, off)) and not self.has_seen_enough():
-                self.investigate(schema.setup, statement, place, found)
+            if (found := fault(schema.setup, statement, on, off)) and not self.has_seen_enough():
+                self.investigate(schema.setup, statement, place, found, found == excess(on, off))
 
-    def investigate(self, setup: list[str], statement: Statement, place: int, found: str) -> None:
+    def investigate(
+        self, setup: list[str], statement: Statement, place: int, found: str, is_cost: bool
+    ) -> None:
+        if is_cost:
+            # A planner that is forbidden its best plan is not to blame for a bad one.
+            settings = [s for s in statement.settings if not s.endswith("= off")]
+            statement = replace(statement, settings=settings)
         verdict = judge(self.cluster, setup, statement)
         if verdict.is_server_bug:
             self.counts["server bugs"] += 1
+            return
+        if is_cost and not verdict.difference:
+            self.counts["costly once"] += 1
             return
         found = verdict.difference or f"{found}, but not when run alone"
         if verdict.difference and not self.options.no_shrink:
@@ -133,7 +155,8 @@ class Tester:
 
 def run_job(options: argparse.Namespace, job: int) -> Counter[str]:
     schemas = math.ceil(options.count / options.per_schema)
-    with Cluster(SETTINGS, bindir=released.BINDIR if options.released else None) as cluster:
+    settings = SETTINGS | (TIMESCALEDB if options.hypertables else {})
+    with Cluster(settings, bindir=released.BINDIR if options.released else None) as cluster:
         tester = Tester(cluster, options)
         for number in range(job, schemas, options.jobs):
             tester.try_schema(number)
@@ -152,6 +175,7 @@ def report(counts: Counter[str], seconds: float) -> bool:
         f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
         f" without the rewrite, and {counts['server bugs']} were right only with it."
     )
+    print(f"{counts['costly once']} cost too much, but not when run alone with every plan allowed.")
     fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total
     if not fair:
         print("Too few statements were rewritten, or gave rows, for the run to count.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Callable
 
 from cluster import Cluster
-from runner import OFF, ON, PRELUDE, BadSetup, commands, judge
+from runner import OFF, ON, BadSetup, commands, judge, with_plain_copy
 from statements import Statement
 
 
@@ -50,6 +50,6 @@ def shrink(
 
 
 def script(title: str, setup: list[str], statement: Statement) -> str:
-    parts = [PRELUDE + setup, *([*commands(statement, s), "ROLLBACK"] for s in (OFF, ON))]
+    parts = [with_plain_copy(setup), *([*commands(statement, s), "ROLLBACK"] for s in (OFF, ON))]
     text = "\n".join("".join(f"{command};\n" for command in part) for part in parts)
     return f"-- {title}\n-- Run with psql -f, as a superuser, in an empty database.\n{text}"

@@ -9,15 +9,18 @@ from __future__ import annotations
 import itertools
 import re
 import subprocess
+from pathlib import Path
 from typing import NamedTuple
 
 from cluster import Cluster, wait_until
+from plans import build_library
+from schema import MAKE_HYPERTABLE
 from statements import Statement
 
 PRELUDE = [
     "SET client_min_messages = error",
     "CREATE EXTENSION IF NOT EXISTS ksid",
-    "DROP SCHEMA IF EXISTS trial CASCADE",
+    "DROP SCHEMA IF EXISTS trial, plain CASCADE",
     "CREATE SCHEMA trial",
     "SET search_path = trial, public",
     "SET jit = off",
@@ -26,12 +29,20 @@ PRELUDE = [
     "SET ksid.enable_time_rewrite = off",
 ]
 
-ON, OFF = ["ksid.enable_time_rewrite = on"], ["ksid.enable_time_rewrite = off"]
+# The schema "plain" is there only beside hypertables; see with_plain_copy().
+ON = ["ksid.enable_time_rewrite = on"]
+OFF = ["ksid.enable_time_rewrite = off", "search_path = plain, trial, public"]
+
+# The rewrite may cost so many times as much as its absence, and these amounts more.
+COST_FACTOR = 3
+ALLOWANCES = {"kB to plan": 1024, "buffers": 200}
 
 # The server has bugs of its own in pruning and in index scans. This plan avoids them.
 PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"]
 PLAINEST += ["enable_seqscan = on", "enable_indexscan = off", "enable_bitmapscan = off"]
 PLAINEST += ["enable_mergejoin = off", "enable_partitionwise_join = off"]
+
+AFTER_BATCH = ";\n\\echo @@ :SQLSTATE :LAST_ERROR_MESSAGE\nROLLBACK \\; SELECT public.spent();\n"
 
 SUCCESS, CRASH = "00000", "crash"
 OTHER_ROWS, OTHER_ORDER = "other rows", "another order"
@@ -41,6 +52,7 @@ class Outcome(NamedTuple):
     sqlstate: str
     message: str
     rows: list[str]
+    costs: tuple[int, ...] = ()  # in the order of ALLOWANCES
 
 
 class Verdict(NamedTuple):
@@ -50,6 +62,31 @@ class Verdict(NamedTuple):
 
 class BadSetup(Exception):
     pass
+
+
+def install_meter(cluster: Cluster) -> None:
+    library = build_library(Path(__file__).with_name("meter.c"), cluster.dir)
+    cluster.sql(f"CREATE FUNCTION spent() RETURNS text LANGUAGE C AS '{library}'")
+
+
+def has_hypertable(setup: list[str]) -> bool:
+    return any(command.startswith(MAKE_HYPERTABLE) for command in setup)
+
+
+def with_plain_copy(setup: list[str]) -> list[str]:
+    """TimescaleDB errs without the rewrite too, so plain tables must say what is right."""
+    if not has_hypertable(setup):
+        return PRELUDE + setup
+    return [
+        *PRELUDE,
+        "CREATE EXTENSION IF NOT EXISTS timescaledb SCHEMA public",
+        "CREATE SCHEMA plain",
+        "SET search_path = plain, public",
+        *(c.replace("SCHEMA trial", "SCHEMA plain") for c in setup if not has_hypertable([c])),
+        "RESET ROLE",
+        "SET search_path = trial, public",
+        *setup,
+    ]
 
 
 def commands(statement: Statement, settings: list[str], explain: bool = False) -> list[str]:
@@ -73,11 +110,8 @@ def run(cluster: Cluster, setup: list[str], requests: list[list[str]]) -> list[O
     outcomes: list[Outcome] = []
     while len(outcomes) < len(requests):
         # Commands joined by "\;" take one round trip.
-        batches = [PRELUDE + setup, *(["ROLLBACK", *r] for r in requests[len(outcomes) :])]
-        script = "".join(
-            " \\; ".join(batch) + ";\n\\echo @@ :SQLSTATE :LAST_ERROR_MESSAGE\n"
-            for batch in batches
-        )
+        batches = [with_plain_copy(setup), *requests[len(outcomes) :]]
+        script = "".join(" \\; ".join(batch) + AFTER_BATCH for batch in batches)
         log_size = cluster.log.stat().st_size
         psql = subprocess.run(
             [cluster.program("psql"), "-XAtq", "-v", "SHOW_ALL_RESULTS=off"],
@@ -86,10 +120,7 @@ def run(cluster: Cluster, setup: list[str], requests: list[list[str]]) -> list[O
             capture_output=True,
             text=True,
         )
-        found = [
-            Outcome(sqlstate, message if sqlstate != SUCCESS else "", rows.splitlines())
-            for rows, sqlstate, message in split(psql.stdout)
-        ]
+        found = read_outcomes(psql.stdout)
         if psql.returncode != 0:
             found.append(Outcome(CRASH, await_recovery(cluster, log_size), []))
         if found[0].sqlstate != SUCCESS:
@@ -98,9 +129,12 @@ def run(cluster: Cluster, setup: list[str], requests: list[list[str]]) -> list[O
     return outcomes
 
 
-def split(output: str) -> list[tuple[str, ...]]:
-    parts = re.split(r"^@@ (\w+) ?(.*)\n", output, flags=re.MULTILINE)
-    return [tuple(parts[i : i + 3]) for i in range(0, len(parts) - 1, 3)]
+def read_outcomes(output: str) -> list[Outcome]:
+    parts = re.split(r"^@@ (\w+) ?(.*)\n(\d+) (-?\d+)\n", output, flags=re.MULTILINE)
+    return [
+        Outcome(state, message * (state != SUCCESS), rows.splitlines(), tuple(map(int, costs)))
+        for rows, state, message, *costs in (parts[i : i + 5] for i in range(0, len(parts) - 1, 5))
+    ]
 
 
 def await_recovery(cluster: Cluster, log_size: int) -> str:
@@ -150,9 +184,23 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     return OTHER_ORDER if sorted(on.rows) == sorted(off.rows) else OTHER_ROWS
 
 
+def excess(on: Outcome, off: Outcome) -> str | None:
+    if on.sqlstate == off.sqlstate == SUCCESS:
+        for (unit, allowance), ours, theirs in zip(ALLOWANCES.items(), on.costs, off.costs):
+            if ours > COST_FACTOR * theirs + allowance:
+                return f"{ours} {unit} with the rewrite, and {theirs} without"
+    return None
+
+
+def fault(setup: list[str], statement: Statement, on: Outcome, off: Outcome) -> str | None:
+    """A hypertable's costs say nothing beside a plain table's."""
+    return difference(statement, on, off) or (None if has_hypertable(setup) else excess(on, off))
+
+
 def judge(cluster: Cluster, setup: list[str], statement: Statement) -> Verdict:
-    """Run one statement alone, with the plainest plan as a referee."""
-    on, off, plainest = run(cluster, setup, [commands(statement, s) for s in (ON, OFF, PLAINEST)])
-    found = difference(statement, on, off)
+    """Run one statement alone, with the plainest plan as a referee. The first run fills caches."""
+    sides = (ON, ON, OFF, PLAINEST)
+    first, on, off, plainest = run(cluster, setup, [commands(statement, s) for s in sides])
+    found = difference(statement, first, off) or fault(setup, statement, on, off)
     refereed = plainest.sqlstate == SUCCESS and not difference(statement, on, plainest)
     return Verdict(found, is_server_bug=found in (OTHER_ROWS, OTHER_ORDER) and refereed)

@@ -5,11 +5,14 @@ Tables a and b hold IDs, and each has a view and a barrier view. Table x holds t
 
 import spellings
 from conditions import Conditions, Relation
-from instants import SECOND, spell
+from instants import DAY, HOUR, SECOND, spell
 from values import TENANTS, Values
 
 ROLE = "pg_read_all_data"  # any role that is subject to row security will do
 LAYOUTS = ["plain"] * 5 + ["range"] * 3 + ["pair"] * 3 + ["list", "hash", "time"] + ["inherit"] * 2
+LAYOUTS += ["many"]
+MANY_PARTITIONS = 40
+MAKE_HYPERTABLE = "SELECT create_hypertable"
 INDEXES = [
     *["(id)"] * 3,
     *["(tenant, id)"] * 3,
@@ -40,7 +43,7 @@ class Table:
         self.children: list[str] = []
         self.defaults: list[str] = []
 
-        self.domain = f"{name}_id" if self.chance(0.25) else None
+        self.domain = f"{name}_id" if self.chance(0.25) and layout != "hypertable" else None
         self.generated = self.choose_generated() if self.chance(0.5) else None
         self.is_secured = self.chance(0.15)
 
@@ -61,7 +64,7 @@ class Table:
 
     def columns(self, is_child: bool) -> str:
         columns = ["n int", "tenant int", f"id {self.domain or self.column.type}"]
-        columns += [f"other {self.column.type}", "changed bool"]
+        columns += [f"other {self.column.type}", "changed bool", "padding text"]
         if self.generated:
             # From 16 on, a child may compute the column in a way of its own.
             differs = is_child and self.values.version >= 16 and self.chance(0.05)
@@ -98,7 +101,7 @@ class Table:
     def partitioning(self, layout: str) -> tuple[str, list[str]]:
         """The partition key, and the bound of each child."""
         rng = self.rng
-        if layout in ("plain", "inherit"):
+        if layout in ("plain", "inherit", "hypertable"):
             return "", ["", ""] if layout == "inherit" else []
         if layout == "hash":
             return "HASH (id)", [f"FOR VALUES WITH (MODULUS 2, REMAINDER {r})" for r in (0, 1)]
@@ -106,7 +109,8 @@ class Table:
             return "LIST (tenant)", ["FOR VALUES IN (0, 3)", "FOR VALUES IN (1)", "DEFAULT"]
 
         # Bounds fall between ticks, or within one.
-        times = self.values.period.boundaries(rng.randint(2, 4))
+        count = MANY_PARTITIONS if layout == "many" else rng.randint(2, 4)
+        times = self.values.period.boundaries(count)
         points = [self.values.id_at(time, rng.choice(["min", "min", "max"])) for time in times]
         if layout == "list":
             return "LIST (id)", [f"FOR VALUES IN ({', '.join(points)})", "DEFAULT"]
@@ -134,6 +138,15 @@ class Table:
             self.setup.append(
                 f"INSERT INTO {self.rng.choice(targets)} (n, tenant, id, other)"
                 f" VALUES ({n}, {values.tenant()}, {values.any_id()}, {values.any_id()})"
+            )
+
+        # Enough pages for a bad plan to show. These come in order, as IDs do.
+        if self.name == "a" and self.layout != "hypertable" and self.chance(0.08):
+            start = spell(values.period.change.at - DAY, "timestamptz")
+            id = values.column.call("min", f"timestamptz '{start}' + n * interval '3 min'")
+            self.setup.append(
+                f"INSERT INTO {self.name} (n, tenant, id, padding) SELECT n + 100, n % 5,"
+                f" {id}::{values.column.type}, repeat('x', 800) FROM generate_series(1, 1000) n"
             )
 
         # Partitions can be scanned one after another in order only if there is no default.
@@ -198,8 +211,27 @@ class Table:
                 targets = [rng.choice(self.children)]
             if "brin" not in index or not self.domain:  # no operator class accepts the domain
                 self.setup += [f"CREATE INDEX ON {t} {index.format(**words)}" for t in targets]
+        if self.layout == "hypertable":
+            self.make_hypertable()
         if self.chance(0.7):
             self.setup.append(f"ANALYZE {table}")
+
+    def make_hypertable(self) -> None:
+        """Many rows are on the hour, and so in the first tick of a chunk or the last."""
+        column, table, at = self.column, self.name, self.values.period.change.at
+        reader = f"{column.format if column.type in ('uuid', 'bigint') else column.type}_timestamp"
+        time = column.time_of("id") if column.type == "bigint" else f"{reader}(id)"
+        dimension = f"interval '1 {self.rng.choice(['hour', 'hour', 'day', 'minute'])}'"
+        if column.type == "bigint":
+            dimension = " - ".join(self.values.id_at(t, "min") for t in (at + HOUR, at))
+        elif reader != "uuidv7_timestamp" or self.chance(0.5):
+            dimension += f", partition_func => '{reader}'"
+        self.setup += [
+            f"DELETE FROM {table} WHERE ({time} BETWEEN '1600-01-01' AND '9000-01-01') IS NOT TRUE",
+            f"ALTER TABLE {table} ALTER id SET NOT NULL",
+            f"{MAKE_HYPERTABLE}('{table}', by_range('id', {dimension}),"
+            " migrate_data => true, create_default_indexes => false)",
+        ]
 
     def protect(self) -> None:
         table, relation = self.name, Relation(self.name, bool(self.generated))
@@ -229,11 +261,18 @@ class Schema:
     def __init__(self, values: Values) -> None:
         rng = values.rng
         self.values = values
-        self.a = Table("a", values, rng.choice(LAYOUTS), range(60))
+        layout = "hypertable" if values.hypertables else rng.choice(LAYOUTS)
+        self.a = Table("a", values, layout, range(60))
         self.b = Table("b", values, rng.choice(["plain", self.a.layout]), range(50, 70))
 
         self.setup = [*self.a.setup, *self.b.setup, *self.times()]
         self.setup += spellings.setup(values)
+        if values.chance(0.5):
+            # As if vacuumed, which cannot be done in a transaction, for index-only scans.
+            self.setup.append(
+                "UPDATE pg_class SET relallvisible = 1000 WHERE relkind = 'r' AND relnamespace"
+                " IN (to_regnamespace(current_schema), to_regnamespace('_timescaledb_internal'))"
+            )
         if self.a.is_secured or self.b.is_secured:
             self.setup += [f"GRANT ALL ON ALL TABLES IN SCHEMA trial TO {ROLE}", f"SET ROLE {ROLE}"]
 

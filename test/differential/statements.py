@@ -21,6 +21,7 @@ SHAPES = {
     "window": 4,
     "distinct": 3,
     "grouped": 4,
+    "covered": 5,
     "set_operation": 2,
     "change": 5,
 }
@@ -207,6 +208,9 @@ class Writer:
             self.statement.settings += ["enable_hashjoin = off", "enable_nestloop = off"]
         on = self.pick([f"{time} = {other_time}"] * 3 + ["t.id = u.id"])
         on += self.pick(["", "", "", " AND t.tenant = u.tenant", " AND t.id = u.id"])
+        if self.values.hypertables and "t.id = u.id" in on:
+            # 2.31 can feed a merge join its chunks backwards, on any type of column.
+            self.statement.settings.append("timescaledb.enable_ordered_append = off")
         kind = self.pick([*JOINS, "FULL JOIN"])
         return self.sorted(t, "t.n, u.n", f"{left} {kind} {right} ON {on}{self.filter(t, 0.3)}")
 
@@ -302,6 +306,20 @@ class Writer:
             self.statement.sort_keys = len(keys)
             sql += f" ORDER BY {order}"
         return sql
+
+    def covered(self) -> str:
+        """It reads only what an index on the ID can give."""
+        source, t = self.source("t")
+        time = self.conditions.time_of(t)
+        where = f" WHERE {self.conditions.tree(t, 1)}" * self.chance(0.8)
+        if self.chance(0.25):
+            join = f"{self.pick(JOINS)} x ON {self.conditions.join(t, X)}"
+            return f"SELECT {time}, x.k FROM {source} {join}{where}"
+        self.statement.sort_keys = int(self.chance(0.5))
+        tail = self.pick(["", " GROUP BY 1, 2"]) + " ORDER BY 1" * self.statement.sort_keys
+        return (
+            f"SELECT {time}, {self.pick(['t.id', 't.tenant', '1 + 1'])} FROM {source}{where}{tail}"
+        )
 
     def set_operation(self) -> str:
         arms = [

@@ -29,9 +29,15 @@ TENANTS = range(5)
 
 class Values:
     def __init__(
-        self, rng: random.Random, version: int, column: IdColumn, span: tuple[int, int]
+        self,
+        rng: random.Random,
+        version: int,
+        column: IdColumn,
+        span: tuple[int, int],
+        hypertables: bool,
     ) -> None:
         self.rng, self.version, self.column = rng, version, column
+        self.hypertables = hypertables
         self.period = Period(rng, *span)
         self.spellings: list[str] = []  # see spellings.py
 

@@ -18,18 +18,22 @@ def test_rewrite_changes_no_result():
     assert done.returncode == 0, done.stdout
 
 
-def test_repro_shows_a_fault_of_the_first_release(release, new_server, tmp_path, monkeypatch):
-    """In 1.0.0, a condition on a domain that is cast to timestamptz raises an internal error."""
-    if [script.name for script in released.scripts(release.bindir)] != ["ksid--1.0.0.sql"]:
+def test_hypertables_give_the_rows_of_plain_tables(needs_extension):
+    needs_extension("timescaledb")
+    done = differential("--hypertables", "--count=2400", "--per-schema=150", "--jobs=2")
+    assert done.returncode == 0, done.stdout
+
+
+def test_finds_what_a_list_cost_in_the_last_release(release, tmp_path, monkeypatch):
+    """In 1.1.0, a list of times was copied as ranges for each partition."""
+    if "ksid--1.2.0.sql" in [script.name for script in released.scripts(release.bindir)]:
         pytest.skip("the last release has no known fault to find")
 
     monkeypatch.setenv("KSID_OUTPUT", str(tmp_path))
-    done = differential("--released", "--only=::timestamptz", "--per-schema=40", "--jobs=1")
+    done = differential("--released", "--count=3000", "--jobs=1", "--no-shrink")
     assert done.returncode == 1, done.stdout
     (repro,) = tmp_path.glob("differential/*.sql")
-    cluster = new_server(bindir=release.bindir).start()
-    with pytest.raises(RuntimeError, match="missing btree operator"):
-        cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", repro)
+    assert "kB to plan with the rewrite" in repro.read_text()
 
 
 @pytest.mark.parametrize(
