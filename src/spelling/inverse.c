@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/uuid.h"
 
@@ -86,7 +87,7 @@ read_id(State *state, Reader reader, Oid type, Datum prefix, Datum spelled, Datu
 		data = VARDATA_ANY(fetched);
 		len = VARSIZE_ANY_EXHDR(fetched);
 	}
-	if (!reader(state, prefix != 0 ? DatumGetTextPP(prefix) : NULL, data, len, id))
+	if (!reader(state, DatumGetTextPP(prefix), data, len, id))
 		return false;
 
 	if (type == UUIDOID)
@@ -99,7 +100,7 @@ read_id(State *state, Reader reader, Oid type, Datum prefix, Datum spelled, Datu
 }
 
 /* The arguments are a prefix, unless there is only one, and then the spelling. */
-#define PG_GETARG_PREFIX() (PG_NARGS() > 1 ? PG_GETARG_DATUM(0) : (Datum) 0)
+#define PG_GETARG_PREFIX() (PG_NARGS() > 1 ? PG_GETARG_DATUM(0) : CStringGetTextDatum(""))
 #define PG_GETARG_SPELLED() PG_GETARG_DATUM(PG_NARGS() > 1 ? 1 : 0)
 
 static Datum
@@ -136,7 +137,7 @@ read_elements(State *state, Reader reader, Oid type, Datum prefix, ArrayType *ar
 static bool
 is_same(Datum kept, Datum value)
 {
-	return kept == value || (kept != 0 && datumIsEqual(kept, value, false, -1));
+	return kept != 0 && datumIsEqual(kept, value, false, -1);
 }
 
 static void
@@ -145,7 +146,7 @@ keep(MemoryContext context, Datum *kept, Datum value)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Datum old = *kept;
 
-	*kept = value != 0 ? datumCopy(value, false, -1) : 0;
+	*kept = datumCopy(value, false, -1);
 	MemoryContextSwitchTo(caller);
 	if (old != 0)
 		pfree(DatumGetPointer(old));
