@@ -47,6 +47,14 @@ SELECT body FROM jobs WHERE id > :'plain' ORDER BY id;
 \echo '== The cure: the other gets both, in order'
 SELECT body FROM jobs WHERE id > :'careful' AND id < ulid_horizon() ORDER BY id;
 
+\echo '== A feed of updates too: a trigger gives each changed row a new ID in a second column'
+CREATE TABLE tasks (id int PRIMARY KEY, state text, changed ulid UNIQUE);
+CREATE TRIGGER stamp BEFORE INSERT OR UPDATE ON tasks FOR EACH ROW EXECUTE FUNCTION ksid_stamp(changed);
+INSERT INTO tasks VALUES (1, 'open'), (2, 'open');
+SELECT max(changed) AS seen FROM tasks WHERE changed < ulid_horizon() \gset
+UPDATE tasks SET state = 'done' WHERE id = 1;
+SELECT id, state FROM tasks WHERE changed > :'seen' AND changed < ulid_horizon() ORDER BY changed;
+
 \echo '== All eight formats'
 SELECT 'ulid' AS format, id::text, ulid_timestamp(id) AS created_at FROM ulid_generate() id
 UNION ALL SELECT 'ksuid', id::text, ksuid_timestamp(id) FROM ksuid_generate() id
