@@ -25,7 +25,7 @@ static const Check all_checks[] = {
 	check_overloads,
 	check_trees,
 	check_columns,
-	check_citus_settings,
+	check_citus_settings, check_loading,
 	check_feeds,
 	check_public_id_key,
 	NULL,

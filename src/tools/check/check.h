@@ -68,6 +68,9 @@ extern void check_columns(const Checker *checker);
 /* feeds.c */
 extern void check_feeds(const Checker *checker);
 
+/* loading.c */
+extern void check_loading(const Checker *checker);
+
 /* citus.c */
 extern void check_citus_settings(const Checker *checker);
 extern const char *citus_remedy(void);
