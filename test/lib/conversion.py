@@ -50,3 +50,17 @@ def dump_without_types(server: Cluster, dbname: str) -> list[str]:
 
 def assert_same(found: list[str], expected: list[str]) -> None:
     assert found == expected, "\n".join(difflib.unified_diff(expected, found, n=0))
+
+
+def create_pair(db: Session, key: str, rows: int = 20) -> None:
+    """Users, and an order for each. Both are numbered by n."""
+    value = {"uuid": "uuidv7_generate()", "bigint": "n"}.get(key, f"ulid_generate()::{key}")
+    default = f"DEFAULT {value}" if key == "uuid" else ""
+    db.rows(
+        f"""CREATE TABLE users (id {key} PRIMARY KEY {default}, n int,
+            made timestamptz DEFAULT now());
+        CREATE TABLE orders (user_id {key} REFERENCES users ON UPDATE CASCADE, n int PRIMARY KEY,
+            made timestamptz);
+        INSERT INTO users SELECT {value}, n FROM generate_series(1, {rows}) n;
+        INSERT INTO orders SELECT id, n FROM users"""
+    )

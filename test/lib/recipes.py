@@ -1,7 +1,7 @@
-"""Running a migration recipe from the manual, and holding it to its opening comment."""
+"""Running a recipe from the manual, and holding it to its opening comment."""
 
 import re
-from typing import Any, Callable
+from typing import Any
 
 import psycopg
 from cluster import Cluster, Row, Session
@@ -18,17 +18,10 @@ USER_TABLES = """
 
 LOCKS = "SELECT relation, mode FROM pg_locks WHERE pid = %s"
 
-PAGES_READ = """
-    SELECT oid, pg_stat_get_xact_blocks_fetched(oid) FROM pg_class
-    WHERE relkind IN ('r', 'i') AND relnamespace = 'public'::regnamespace"""
-
 ROWS = 200
 
 # A recipe that met autovacuum would give up waiting for its lock.
 NO_AUTOVACUUM = "WITH (autovacuum_enabled = false)"
-
-# Runs a recipe, and returns its rows and the locks that it took.
-Runner = Callable[[Session, str], tuple[list[Row], list[Row]]]
 
 
 def recipe(label: str) -> str:
@@ -53,26 +46,16 @@ def in_transaction(db: Session, sql: str) -> tuple[list[Row], list[Row]]:
         return rows, db.rows(LOCKS, db.connection.info.backend_pid)
 
 
-def reading_nothing(db: Session, sql: str) -> tuple[list[Row], list[Row]]:
-    """The same, for a recipe that must not touch one page of a table or an index."""
-    with db.connection.transaction():
-        before = {oid: n for oid, n in db.rows(PAGES_READ)}
-        result = in_transaction(db, sql)
-        read = {oid: n for oid, n in db.rows(PAGES_READ) if n > before.get(oid, 0)}
-    assert not read, f"read under the lock: {read}"
-    return result
-
-
 def paste(server: Cluster, dbname: str, sql: str, user: str = "postgres") -> str:
     """Run a block in psql, as the manual says to; return what it prints."""
     return server.run("psql", "-X", "-v", "ON_ERROR_STOP=1", dbname, user, stdin=sql)
 
 
-def follow(db: Session, label: str, run: Runner = in_transaction) -> list[Row]:
+def follow(db: Session, label: str) -> list[Row]:
     """Run a recipe, hold it to its claims, and return its rows."""
     sql = recipe(label)
     before = db.rows(USER_TABLES)
-    rows, held = run(db, sql)
+    rows, held = in_transaction(db, sql)
 
     names = {oid: name for oid, name, _ in before}
     modes = [(names[oid], mode.removesuffix("Lock")) for oid, mode in held if oid in names]

@@ -162,10 +162,15 @@ def await_writes(db: Session, count: int = 10) -> None:
 
 
 @contextlib.contextmanager
-def application(server: Cluster, dbname: str, users: int) -> Iterator[None]:
-    """Run pgbench meanwhile, and see that none of its transactions failed."""
+def application(server: Cluster, dbname: str, users: int) -> Iterator[list[float]]:
+    """Run pgbench meanwhile, and see that none of its transactions failed.
+
+    Afterwards the list holds the seconds that each took.
+    """
+    seconds: list[float] = []
+    log = server.dir / f"{dbname}_transactions"
     command = [server.program("pgbench"), "-nU", "shop_app", f"-c{CLIENTS}", "-R100", "-T3600"]
-    command += [f"-Dusers={users}", "-Dnewest=-1"]
+    command += [f"-Dusers={users}", "-Dnewest=-1", "-l", f"--log-prefix={log}"]
     for number, transaction in enumerate(TRANSACTIONS):
         script = server.dir / f"transaction{number}.sql"
         script.write_text(f"{CHOOSE}BEGIN;\n{transaction}\nSELECT nextval('transactions');\n")
@@ -181,7 +186,7 @@ def application(server: Cluster, dbname: str, users: int) -> Iterator[None]:
         try:
             with server.connect(dbname) as db:
                 await_writes(db)
-                yield
+                yield seconds
                 await_writes(db, 30)
         finally:
             # This is how pgbench learns that its time is up.
@@ -191,13 +196,19 @@ def application(server: Cluster, dbname: str, users: int) -> Iterator[None]:
     # From PostgreSQL 15, pgbench counts a deadlock and goes on.
     assert pgbench.returncode == 0 and not re.search("failed transactions: [1-9]", report), report
 
+    # The latency counts from when a transaction was due, which the last field takes off again.
+    for line in log.with_suffix(f".{pgbench.pid}").read_text().splitlines():
+        fields = line.split()
+        seconds.append((int(fields[2]) - int(fields[6])) / 1e6)
+
 
 def assert_agrees_with_ledgers(db: Session, same_id: str) -> None:
     """Every row has its ID and its links, and only the application has set off the triggers."""
     queries = [
         f"""SELECT p::text, entry::text FROM people p JOIN {USERS} u USING (n)
             FULL JOIN user_ledger entry USING (n)
-            WHERE (p.version = entry.version AND p.touched = p.version AND {same_id}) IS NOT TRUE""",
+            WHERE (p.version = entry.version AND p.touched = p.version AND {same_id})
+                IS NOT TRUE""",
         """SELECT o::text, entry::text FROM orders o LEFT JOIN people p ON id = user_id
             FULL JOIN order_ledger entry ON entry.n = o.n
             WHERE (o.version = entry.version AND o.touched = o.version AND p.n = user_n)

@@ -6,7 +6,6 @@ import unicodedata
 import pytest
 from formats import IDENTITY
 from manual import ROOT, blocks, table
-from recipes import claims
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 
@@ -24,7 +23,7 @@ def test_examples_run(new_server, page):
 
 
 def test_labelled_examples_are_run_elsewhere():
-    tests = "".join(path.read_text() for path in ROOT.glob("test/server/*.py"))
+    tests = "".join(path.read_text() for path in ROOT.glob("test/server/**/*.py"))
     labels = [label for page in PAGES for label, _ in blocks(page) if label]
     assert [label for label in labels if f'"{label}"' not in tests] == []
 
@@ -57,18 +56,3 @@ def test_collision_odds_follow_from_those_for_a_pair():
         power = re.search("2⁻([⁰¹²³⁴-⁹]+)", for_a_pair[generator])
         odds = 2.0 ** -int(unicodedata.normalize("NFKC", power[1])) if power else 0
         assert float(a_year) == float(f"{pairs * odds:.0e}"), generator
-
-
-def test_migrating_leads_to_each_of_its_pages():
-    assert set(ROOT.glob("docs/migrating-*.md")) <= {path for path, _ in links("docs/migrating.md")}
-
-
-def test_recipes_for_several_tables_lock_them_first():
-    """Otherwise one could wait for a table while it holds another, and deadlock."""
-    opening = "-- Locks: ACCESS EXCLUSIVE on [a-z]+, "
-    recipes = [text for page in PAGES for _, text in blocks(page) if re.match(opening, text)]
-    assert recipes
-    for text in recipes:
-        before = text.partition("ALTER TABLE")[0]
-        (locked,) = re.findall(r"(?:lock_timeout = '100ms';\nLOCK |lock_tables\()(.*);", before)
-        assert set(re.findall(r"\w+", locked)) == set(claims(text)[0])
