@@ -107,7 +107,11 @@ BEGIN
 	job.working := format($f$(current_setting('ksid_conversion.working', true) = 'on' AND pg_has_role(SESSION_USER, %L, 'MEMBER'))$f$,
 		pg_get_userbyid(rel.relowner));
 
-	IF target = 'undo' OR old_type = job.new_type THEN
+	IF target = 'uuidv7' AND old_type = job.new_type
+		AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (tab, ('old_' || col)::name)) THEN
+		RAISE feature_not_supported USING MESSAGE = format('cannot convert %s: it is a uuid already', job.title),
+			HINT = 'To make the new IDs version 7, set the default to uuidv7_generate().';
+	ELSIF target = 'undo' OR old_type = job.new_type THEN
 		RETURN;
 	ELSIF job.numbered AND time_column IS NULL THEN
 		RAISE invalid_parameter_value USING MESSAGE = format('converting the integer %s needs a time_column', job.title),
@@ -1289,7 +1293,7 @@ $f$, t.tab, t.unfilled, t.shadow,
 				SELECT string_agg(format(E'SET LOCAL search_path = pg_catalog, %s, pg_temp;\nIF EXISTS (SELECT FROM %s WHERE NOT %s) THEN\n'
 					'\tRAISE check_violation USING MESSAGE = %L;\nEND IF;\n', job.home, tab, probe,
 					format('the new values break %s', pg_describe_object(classid, objid, 0))), '' ORDER BY state)
-				FROM unnest(parts) WHERE probe IS NOT NULL));
+				FROM unnest(parts) WHERE probe IS NOT NULL) || E'SET LOCAL search_path = pg_catalog, pg_temp;\n');
 
 			-- Two CREATE INDEX CONCURRENTLY on one table deadlock, so conversions take turns.
 			-- One that holds the turn but builds nothing has been left, and is not waited for.
@@ -1470,8 +1474,9 @@ COMMENT ON FUNCTION ksid_conversion_table_triggers(ksid_conversion_job, ksid_con
 --
 -- While we wait for ACCESS EXCLUSIVE everyone queues behind us, and someone who holds the next
 -- table may be among them.  So we get all the locks within a fifth of deadlock_timeout or let
--- all go, and begin with the busy one next time.  Before that we wait for a lock that holds up
--- no writer, long enough to make autovacuum give way.
+-- all go, and begin with the busy one next time.  Before that we take a lock that holds up
+-- no writer.  Every fifth try waits for it long enough to make autovacuum give way, but not while
+-- an index is being built: that may be waiting for us, and would be ended as a deadlock.
 CREATE FUNCTION ksid_conversion_locking(job ksid_conversion_job, step ksid_conversion_step, settings text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -1492,7 +1497,9 @@ BEGIN
 	RETURN concat(
 		CASE WHEN step.lock_mode = 'ACCESS EXCLUSIVE' THEN format(E'ksid_locks := ARRAY[%s];\n', commands) END,
 		$f$FOR ksid_try IN 1 .. $f$, CASE WHEN job.online THEN 2147483647 ELSE 100 END, $f$ LOOP BEGIN
-	PERFORM set_config('lock_timeout', (setting::bigint * 6 / 5)::text, true) FROM pg_settings WHERE name = 'deadlock_timeout';
+	PERFORM set_config('lock_timeout', (setting::bigint / 5 * CASE WHEN ksid_try % 5 = 0 AND NOT EXISTS (
+		SELECT FROM pg_stat_progress_create_index WHERE datname = current_database()) THEN 6 ELSE 1 END + 1)::text, true)
+	FROM pg_settings WHERE name = 'deadlock_timeout';
 $f$,
 		E'\tLOCK ' || tables || E' IN SHARE UPDATE EXCLUSIVE MODE;\n',
 		CASE WHEN step.lock_mode = 'ACCESS EXCLUSIVE' THEN

@@ -1,6 +1,5 @@
 """Conversions in particular circumstances, each arranged by hand."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -226,23 +225,3 @@ def test_two_at_once_with_a_table_and_an_index_in_common(server, dbname, db):
     assert (
         db.value("SELECT count(*) FROM orders JOIN goods ON (id, old_id) = (good, orders.n)") == 500
     )
-
-
-def test_the_backfill_grows_with_the_table(server, dbname, db):
-    """It reads ten times the pages for ten times the rows, and reuses the room that it frees."""
-    reads = []
-    rows = int(os.environ.get("MIGRATION_USERS", 30000))
-    for table, count in ("small", rows // 10), ("large", rows):
-        db.rows(
-            f"""CREATE TABLE {table} WITH (autovacuum_enabled = false) AS
-            SELECT uuidv7_generate() AS id, repeat('x', 150) FROM generate_series(1, {count})"""
-        )
-        size = db.value("SELECT pg_relation_size(%s)", table)
-        with server.connect(dbname) as session:
-            run(session, statements(session, table)[:3])
-        counts = f"""SELECT pg_stat_get_blocks_fetched(oid) FROM pg_class
-            WHERE relname = '{table}' AND pg_stat_get_tuples_updated(oid) = {count}"""
-        wait_until(lambda: db.rows(counts), "the statistics")
-        reads.append(db.value(counts))
-        assert db.value("SELECT pg_relation_size(%s)", table) < 1.5 * size
-    assert reads[1] < 12 * reads[0]

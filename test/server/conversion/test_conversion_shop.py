@@ -137,3 +137,23 @@ def test_giving_up(server, dbname, db):
             convert(me, USERS, KEY, target="undo")
             assert_same(dump(server, dbname), before)
     assert_agrees_with_ledgers(db, "p.id::text = entry.id")
+
+
+def test_the_backfill_grows_with_the_table(server, dbname, db):
+    """It reads ten times the pages for ten times the rows, and reuses the room that it frees."""
+    reads = []
+    rows = FULL_SIZE or 30000
+    for table, count in ("small", rows // 10), ("large", rows):
+        db.rows(
+            f"""CREATE TABLE {table} WITH (autovacuum_enabled = false) AS
+            SELECT uuidv7_generate() AS id, repeat('x', 150) FROM generate_series(1, {count})"""
+        )
+        size = db.value("SELECT pg_relation_size(%s)", table)
+        with server.connect(dbname) as session:
+            run(session, statements(session, table)[:3])
+        counts = f"""SELECT pg_stat_get_blocks_fetched(oid) FROM pg_class
+            WHERE relname = '{table}' AND pg_stat_get_tuples_updated(oid) = {count}"""
+        wait_until(lambda: db.rows(counts), "the statistics")
+        reads.append(db.value(counts))
+        assert db.value("SELECT pg_relation_size(%s)", table) < 1.5 * size
+    assert reads[1] < 12 * reads[0]
