@@ -50,10 +50,10 @@ test-engines:
 test-packages:
 	@test/packages.sh
 
-# The online recipes at full size; "make test" runs them small.
+# Every conversion under load: two at full size, or all with MIGRATION_ALL=1.
 test-migrations:
 	@MIGRATION_USERS=300000 scripts/sandbox.sh --needs test \
-		scripts/python.sh -m pytest -q test/server/test_online_migrations.py
+		scripts/python.sh -m pytest -qs test/server/conversion/test_conversion_shop.py
 
 # FUZZ_SECONDS for each target.
 fuzz:

@@ -50,7 +50,7 @@ suite_server() {
 # The server suite, without the slower tests of what uses only the server's stable interfaces.
 suite_internals() {
 	suite_server --deselect test/server/test_concurrency.py::test_two_million \
-		--ignore=test/server/test_{clock,demo_load,migration_cases,online_migrations}.py \
+		--ignore=test/server/test_{clock,demo_load}.py \
 		--ignore=test/server/test_{packages_script,partition_zones,portable}.py
 }
 
