@@ -21,7 +21,7 @@
 #include "generator/mark.h"
 #include "settings.h"
 
-StaticAssertDecl(ORDERED_GENERATORS <= 8, "the mark has a bit for each of 8 generators");
+StaticAssertDecl(ORDERED_GENERATORS <= 8, "the mark has bits for 8 generators");
 
 /* This database's entry, which nobody takes over while we are connected. */
 static Ceilings *ceilings;

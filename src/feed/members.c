@@ -8,8 +8,8 @@
  * A plan does not say which members were pruned, so we record those that the planner
  * knew.  The record must be copied and cached with the plan, and so is kept at
  * the front of its list of the relations that it depends on.  It begins with an invalid
- * OID, has a run of each parent and its members, and ends with an empty run.  Each run
- * ends with an invalid OID.
+ * OID, has a run of each table and its members, and ends with an empty run.  Each run
+ * ends with an invalid OID.  A statement that cannot be reading a feed has no other run.
  */
 #include "postgres.h"
 
@@ -17,6 +17,7 @@
 #include "access/htup_details.h"
 #include "access/relation.h"
 #include "access/table.h"
+#include "access/xact.h"
 #include "catalog/pg_inherits.h"
 #include "parser/parsetree.h"
 #include "partitioning/partdesc.h"
@@ -29,13 +30,26 @@
 #include "feed/statement.h"
 #include "server.h"
 
-/*
- * A partitioned table's partitions, or another table's descendants, in order of OID.
- * Those that are being detached go in *leaving instead.  Without a snapshot, the newest.
- */
-static List *
-members_at(Oid parent, Snapshot snapshot, List **leaving)
+typedef struct Members
 {
+	List *all;		/* a table's partitions, or else all its descendants, in order of OID */
+	List *leaving;	/* those that are being detached, which are not among them */
+	List *unlinked; /* those that have been detached since, if only to get other bounds */
+} Members;
+
+static bool
+was_deleted(HeapTupleHeader row)
+{
+	return (row->t_infomask & HEAP_XMAX_INVALID) == 0 &&
+		   !HEAP_XMAX_IS_LOCKED_ONLY(row->t_infomask) &&
+		   TransactionIdDidCommit(HeapTupleHeaderGetUpdateXid(row));
+}
+
+/* Without a snapshot, the newest. */
+static Members
+members_at(Oid parent, Snapshot snapshot)
+{
+	Members members = {0};
 	Relation catalog = table_open(InheritsRelationId, AccessShareLock);
 	bool is_partitioned = get_rel_relkind(parent) == RELKIND_PARTITIONED_TABLE;
 	List *family = list_make1_oid(parent);
@@ -54,18 +68,20 @@ members_at(Oid parent, Snapshot snapshot, List **leaving)
 			Form_pg_inherits link = (Form_pg_inherits) GETSTRUCT(tuple);
 
 			if (link->inhdetachpending)
-				*leaving = lappend_oid(*leaving, link->inhrelid);
+				members.leaving = lappend_oid(members.leaving, link->inhrelid);
 			else
 				family = lappend_oid(family, link->inhrelid);
+			if (was_deleted(tuple->t_data))
+				members.unlinked = lappend_oid(members.unlinked, link->inhrelid);
 		}
 		systable_endscan(scan);
 	}
 	table_close(catalog, AccessShareLock);
 
-	family = list_delete_first(family);
-	list_sort(family, list_oid_cmp);
-	list_deduplicate_oid(family);
-	return family;
+	members.all = list_delete_first(family);
+	list_sort(members.all, list_oid_cmp);
+	list_deduplicate_oid(members.all);
+	return members;
 }
 
 /* The OIDs of one ordered list that are not in another. */
@@ -103,19 +119,39 @@ partitions_in(PartitionDirectory directory, Oid parent)
 
 /*
  * The planner keeps no list of a table's children, and an extension may have pruned
- * them.  But it knew of those that were there both before it began and now.
+ * some.  But it knew of those that it planned, and of those that were there both
+ * before it began and now.
  */
 static List *
-children_known(Oid parent)
+children_known(const PlannerInfo *root, Index parent)
 {
-	List *leaving = NIL;
-	List *before;
+	Oid relid = root->simple_rte_array[parent]->relid;
+	List *known = NIL;
+	ListCell *cell;
 
-	if (!has_subclass(parent))
+	if (!has_subclass(relid))
 		return NIL;
-	before = members_at(parent, ActiveSnapshotSet() ? GetActiveSnapshot() : NULL, &leaving);
-	return ordered_difference(before,
-							  ordered_difference(before, members_at(parent, NULL, &leaving)));
+	if (ActiveSnapshotSet())
+	{
+		/* Within a function it can be an outer statement's, from before our own changes. */
+		SnapshotData before = *GetActiveSnapshot();
+
+		before.curcid = GetCurrentCommandId(false);
+		known = members_at(relid, &before).all;
+		known = ordered_difference(known, ordered_difference(known, members_at(relid, NULL).all));
+	}
+
+	foreach(cell, root->append_rel_list)
+	{
+		const AppendRelInfo *link = lfirst(cell);
+		Oid child = root->simple_rte_array[link->child_relid]->relid;
+
+		if (link->parent_relid == parent && child != relid)
+			known = lappend_oid(known, child);
+	}
+	list_sort(known, list_oid_cmp);
+	list_deduplicate_oid(known);
+	return known;
 }
 
 static List *
@@ -134,7 +170,7 @@ record_query(const PlannerInfo *root, List *record)
 		if (entry->relkind == RELKIND_PARTITIONED_TABLE && entry->inh)
 			members = partitions_in(root->glob->partition_directory, entry->relid);
 		else if (entry->relkind == RELKIND_RELATION && !is_member)
-			members = children_known(entry->relid);
+			members = children_known(root, index);
 		else
 			continue;
 		record = lappend_oid(list_concat(lappend_oid(record, entry->relid), members), InvalidOid);
@@ -142,11 +178,10 @@ record_query(const PlannerInfo *root, List *record)
 	return record;
 }
 
-/* "queries" has the PlannerInfo of each query of a statement that has just been planned. */
+/* "queries" has the PlannerInfo of each of the statement's queries, or is NIL if it is no feed. */
 void
-record_members(const List *queries)
+record_members(PlannerGlobal *statement, const List *queries)
 {
-	PlannerGlobal *statement = linitial_node(PlannerInfo, queries)->glob;
 	List *record = list_make1_oid(InvalidOid);
 	ListCell *cell;
 
@@ -155,12 +190,24 @@ record_members(const List *queries)
 	statement->relationOids = list_concat(lappend_oid(record, InvalidOid), statement->relationOids);
 }
 
+/* The plan must read some table, so that without a record its list begins with a valid OID. */
+static bool
+is_recorded(const PlannedStmt *plan)
+{
+	return plan->relationOids != NIL && !OidIsValid(linitial_oid(plan->relationOids));
+}
+
+bool
+is_recorded_as_no_feed(const PlannedStmt *plan)
+{
+	return is_recorded(plan) && !OidIsValid(lsecond_oid(plan->relationOids));
+}
+
 /* Could there be a row that a disagreement about this member hides? */
 static bool
 may_have_rows(Oid member, Snapshot snapshot)
 {
 	Relation table;
-	List *leaving = NIL;
 	bool found = false;
 	ListCell *cell;
 
@@ -176,12 +223,12 @@ may_have_rows(Oid member, Snapshot snapshot)
 
 	if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE)
 	{
-		foreach(cell, list_concat(members_at(member, snapshot, &leaving),
-								  members_at(member, NULL, &leaving)))
+		foreach(cell, list_concat(members_at(member, snapshot).all, members_at(member, NULL).all))
 			found = found || may_have_rows(lfirst_oid(cell), snapshot);
 	}
 	else
-		found = table->rd_tableam == NULL || RelationGetNumberOfBlocks(table) > 0;
+		found = table->rd_tableam == NULL || RelationGetNumberOfBlocks(table) > 0 ||
+				was_truncated(table, snapshot);
 	relation_close(table, AccessShareLock);
 	return found;
 }
@@ -189,13 +236,14 @@ may_have_rows(Oid member, Snapshot snapshot)
 static bool
 is_stale(Oid parent, const List *planned, Snapshot snapshot)
 {
-	List *leaving = NIL;
-	List *seen = members_at(parent, snapshot, &leaving);
+	Members seen = members_at(parent, snapshot);
+	List *disputed =
+		list_concat(ordered_difference(seen.all, planned), ordered_difference(planned, seen.all));
 	ListCell *cell;
 
-	foreach(cell, list_concat(ordered_difference(seen, planned), ordered_difference(planned, seen)))
+	foreach(cell, list_concat(disputed, seen.unlinked))
 	{
-		if (!list_member_oid(leaving, lfirst_oid(cell)) &&
+		if (!list_member_oid(seen.leaving, lfirst_oid(cell)) &&
 			may_have_rows(lfirst_oid(cell), snapshot))
 			return true;
 	}
@@ -219,16 +267,13 @@ find_stale_in_cache(const PlannedStmt *plan, Snapshot snapshot)
 	return InvalidOid;
 }
 
-/*
- * A table whose members are not those that the snapshot sees, if there is one.  The
- * plan must read some table, so that without a record its list begins with a valid OID.
- */
+/* A table whose members are not those that the snapshot sees, if there is one. */
 Oid
 find_stale_parent(const PlannedStmt *plan, Snapshot snapshot)
 {
 	const List *record = plan->relationOids;
 
-	if (record == NIL || OidIsValid(linitial_oid(record)))
+	if (!is_recorded(plan))
 		return find_stale_in_cache(plan, snapshot);
 
 	for (int i = 1; OidIsValid(list_nth_oid(record, i)); i++)

@@ -8,7 +8,7 @@
  * past rows for good, so it raises an error instead.
  *
  * A horizon may be fetched in one statement and used in the next.  So once a
- * connection has called one, we check all its statements.
+ * connection has called one, we check each statement that compares anything by order.
  */
 #include "postgres.h"
 
@@ -58,9 +58,11 @@ static bool
 reads_entry(const PlannedStmt *plan, int index)
 {
 	const RangeTblEntry *entry = rt_fetch(index, plan->rtable);
+	const ModifyTable *top = (const ModifyTable *) plan->planTree;
 
 	return OidIsValid(entry->relid) && entry->relkind != RELKIND_COMPOSITE_TYPE &&
-		   !(plan->commandType == CMD_INSERT && list_member_int(plan->resultRelations, index));
+		   !(IsA(top, ModifyTable) && top->operation == CMD_INSERT &&
+			 (int) top->nominalRelation == index);
 }
 
 static bool
@@ -83,7 +85,8 @@ check_statement(const QueryDesc *query)
 	Oid parent;
 
 	if (snapshot == NULL || snapshot->snapshot_type != SNAPSHOT_MVCC ||
-		(state->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) != 0 || !reads_a_table(query))
+		(state->es_top_eflags & EXEC_FLAG_EXPLAIN_ONLY) != 0 || !reads_a_table(query) ||
+		is_recorded_as_no_feed(plan))
 		return;
 
 	for (int index = 1; index <= list_length(plan->rtable); index++)
@@ -134,9 +137,17 @@ start_following(void)
 		check_statement(portal_statement());
 }
 
+/* A later snapshot has a later xmax, or else fewer running transactions. */
+static bool
+is_older(Snapshot a, Snapshot b)
+{
+	return a->xmax != b->xmax ? TransactionIdPrecedes(a->xmax, b->xmax) : a->xcnt >= b->xcnt;
+}
+
 /*
  * The snapshot that a horizon must be right for.  A volatile function takes newer
  * ones than the statement that calls it, but may hand that statement its horizon.
+ * It may also fetch from a cursor that is older still.
  */
 Snapshot
 statement_snapshot(void)
@@ -146,7 +157,8 @@ statement_snapshot(void)
 	if (query == NULL && portal_statement() != NULL && reads_a_table(portal_statement()))
 		query = portal_statement();
 	if (query != NULL && query->estate->es_snapshot != NULL &&
-		query->estate->es_snapshot->snapshot_type == SNAPSHOT_MVCC)
+		query->estate->es_snapshot->snapshot_type == SNAPSHOT_MVCC &&
+		is_older(query->estate->es_snapshot, GetActiveSnapshot()))
 		return query->estate->es_snapshot;
 	return GetActiveSnapshot();
 }

@@ -17,10 +17,12 @@ extern Snapshot statement_snapshot(void);
 
 /* storage.c */
 extern bool was_redefined(Oid relid, Snapshot snapshot);
+extern bool was_truncated(Relation table, Snapshot snapshot);
 extern bool was_rewritten(Relation table, Snapshot snapshot);
 
 /* members.c */
-extern void record_members(const List *queries);
+extern void record_members(PlannerGlobal *statement, const List *queries);
+extern bool is_recorded_as_no_feed(const PlannedStmt *plan);
 extern Oid find_stale_parent(const PlannedStmt *plan, Snapshot snapshot);
 
 #endif /* KSID_STATEMENT_H */

@@ -14,6 +14,8 @@
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_namespace.h"
 #include "catalog/pg_rewrite.h"
 #include "rewrite/rewriteSupport.h"
 #include "utils/fmgroids.h"
@@ -31,7 +33,8 @@
 typedef enum Change
 {
 	CHANGED_NAME = 1 << 0,
-	CHANGED_STORAGE = 1 << 1
+	CHANGED_STORAGE = 1 << 1,
+	CREATED = 1 << 2
 } Change;
 
 /* Had the transaction that wrote this tuple ended when the snapshot was taken? */
@@ -85,40 +88,37 @@ changes_since(Oid relid, Snapshot snapshot)
 
 	/* Another's new relation may have taken over an old one's name, and so its readers. */
 	if (!existed && !TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(newest->t_data)))
-		changes = CHANGED_STORAGE;
+		changes = CREATED;
 	ReleaseSysCache(newest);
 	return changes;
 }
 
+/*
+ * Is this cached catalog row unknown to the snapshot?  "key" finds it in the index.
+ * Its xid alone cannot tell: it may be our own, or have wrapped around in the cache.
+ */
 static bool
-has_newer_definition(Oid view, Snapshot snapshot)
+is_news(HeapTuple newest, Oid index, AttrNumber column, Oid key, Snapshot snapshot)
 {
-	ScanKeyData key;
+	ScanKeyData scan_key;
 	Relation catalog;
 	SysScanDesc scan;
 	HeapTuple tuple;
-	HeapTuple newest =
-		SearchSysCache2(RULERELNAME, ObjectIdGetDatum(view), CStringGetDatum(ViewSelectRuleName));
-	bool is_newer;
+	bool unseen = HeapTupleIsValid(newest) && !predates(newest, snapshot);
 
-	if (!HeapTupleIsValid(newest))
-		return false;
-	is_newer = !predates(newest, snapshot);
-
-	/* Our own change is no news to a snapshot that sees it. */
-	if (is_newer)
+	if (unseen)
 	{
-		ScanKeyInit(&key, Anum_pg_rewrite_ev_class, BTEqualStrategyNumber, F_OIDEQ,
-					ObjectIdGetDatum(view));
-		catalog = table_open(RewriteRelationId, AccessShareLock);
-		scan = systable_beginscan(catalog, RewriteRelRulenameIndexId, true, snapshot, 1, &key);
+		ScanKeyInit(&scan_key, column, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(key));
+		catalog = table_open(newest->t_tableOid, AccessShareLock);
+		scan = systable_beginscan(catalog, index, true, snapshot, 1, &scan_key);
 		while (HeapTupleIsValid(tuple = systable_getnext(scan)))
-			is_newer &= !ItemPointerEquals(&tuple->t_self, &newest->t_self);
+			unseen &= !ItemPointerEquals(&tuple->t_self, &newest->t_self);
 		systable_endscan(scan);
 		table_close(catalog, AccessShareLock);
 	}
-	ReleaseSysCache(newest);
-	return is_newer;
+	if (HeapTupleIsValid(newest))
+		ReleaseSysCache(newest);
+	return unseen;
 }
 
 /*
@@ -128,8 +128,15 @@ has_newer_definition(Oid view, Snapshot snapshot)
 bool
 was_redefined(Oid relid, Snapshot snapshot)
 {
+	Oid schema = get_rel_namespace(relid);
+
 	return (changes_since(relid, snapshot) & CHANGED_NAME) != 0 ||
-		   (get_rel_relkind(relid) == RELKIND_VIEW && has_newer_definition(relid, snapshot));
+		   is_news(SearchSysCache1(NAMESPACEOID, ObjectIdGetDatum(schema)), NamespaceOidIndexId,
+				   Anum_pg_namespace_oid, schema, snapshot) ||
+		   (get_rel_relkind(relid) == RELKIND_VIEW &&
+			is_news(SearchSysCache2(RULERELNAME, ObjectIdGetDatum(relid),
+									CStringGetDatum(ViewSelectRuleName)),
+					RewriteRelRulenameIndexId, Anum_pg_rewrite_ev_class, relid, snapshot));
 }
 
 /*
@@ -155,12 +162,22 @@ has_only_new_rows(Relation table, Snapshot snapshot)
 	return tried > 0 && !found_old;
 }
 
-/* Were the table's rows written anew, so that the snapshot no longer sees them? */
+/* VACUUM FULL and CLUSTER replace the storage too, but they count its rows. */
+bool
+was_truncated(Relation table, Snapshot snapshot)
+{
+	return table->rd_rel->reltuples < 0 &&
+		   (changes_since(RelationGetRelid(table), snapshot) & CHANGED_STORAGE) != 0;
+}
+
+/* Were the table's rows written anew, here or in a relative, where the snapshot cannot see them? */
 bool
 was_rewritten(Relation table, Snapshot snapshot)
 {
-	if (table->rd_tableam == NULL ||
-		(changes_since(RelationGetRelid(table), snapshot) & CHANGED_STORAGE) == 0)
+	Oid relid = RelationGetRelid(table);
+
+	if (table->rd_tableam == NULL || (changes_since(relid, snapshot) & ~CHANGED_NAME) == 0)
 		return false;
-	return table->rd_tableam != GetHeapamTableAmRoutine() || has_only_new_rows(table, snapshot);
+	return table->rd_tableam != GetHeapamTableAmRoutine() || has_only_new_rows(table, snapshot) ||
+		   (was_truncated(table, snapshot) && (has_subclass(relid) || has_superclass(relid)));
 }

@@ -40,7 +40,15 @@ typedef struct Search
 {
 	PlannerInfo *root;
 	const IdKind *horizon;
+	List *visited; /* a WITH query's output can be reached in exponentially many ways */
 } Search;
+
+/* The walk through one query's comparisons. */
+typedef struct Walk
+{
+	PlannerInfo *root;
+	bool compares_by_order;
+} Walk;
 
 /* A column's comparison, with what its parents pass down to their members. */
 typedef struct Comparison
@@ -48,6 +56,7 @@ typedef struct Comparison
 	const IdKind *horizon;
 	bool subscribed;
 	bool stamped;
+	Oid uncovered; /* a row gets the default of the partitioned table that it came through */
 } Comparison;
 
 static create_upper_paths_hook_type previous_upper_hook;
@@ -137,22 +146,28 @@ source_of(PlannerInfo *root, const Node *node)
 static bool
 finds_horizon(Node *node, Search *search)
 {
+	PlannerInfo *root = search->root;
 	Source source;
-	Search inner;
 
-	if (node == NULL)
+	/* A horizon that is only compared with something does not pass its value on. */
+	if (node == NULL || (IsA(node, OpExpr) && ((OpExpr *) node)->opresulttype == BOOLOID))
 		return false;
 	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
 	if (IsA(node, FuncExpr) && (search->horizon = read_horizon_call(node)) != NULL)
 		return true;
 
-	source = source_of(search->root, node);
+	source = source_of(root, node);
 	if (source.expression == NULL)
 		return expression_tree_walker(node, AS_WALKER(finds_horizon), search);
-	inner = (Search){source.root};
-	(void) finds_horizon(source.expression, &inner);
-	search->horizon = inner.horizon;
-	return inner.horizon != NULL;
+	if (list_member_ptr(search->visited, source.expression))
+		return false;
+
+	search->visited = lappend(search->visited, source.expression);
+	search->root = source.root;
+	(void) finds_horizon(source.expression, search);
+	search->root = root;
+	return search->horizon != NULL;
 }
 
 static void
@@ -172,7 +187,6 @@ static void
 check_table(Relation table, AttrNumber column, const Trigger *stamp, Comparison comparison)
 {
 	const IdKind *horizon = comparison.horizon;
-	Oid generator;
 
 	if (table->rd_rel->relkind == RELKIND_FOREIGN_TABLE)
 		refuse(table, column, horizon, "Its rows are committed on another server.",
@@ -198,12 +212,10 @@ check_table(Relation table, AttrNumber column, const Trigger *stamp, Comparison 
 		refuse(table, column, horizon, "A subscription brings IDs from another server.",
 			   STAMP_HINT);
 
-	generator = TupleDescAttr(RelationGetDescr(table), column - 1)->attidentity
-					? F_NEXTVAL
-					: uncovered_generator(RelationGetRelid(table), column, horizon);
-	if (OidIsValid(generator))
+	if (OidIsValid(comparison.uncovered))
 		refuse(
-			table, column, horizon, psprintf("Its default uses %s().", get_func_name(generator)),
+			table, column, horizon,
+			psprintf("Its default uses %s().", get_func_name(comparison.uncovered)),
 			"Give the column the generator of this horizon as its default, or compare a column that the trigger ksid_stamp() sets.");
 }
 
@@ -226,6 +238,11 @@ check_column(PlannerInfo *root, Node *expression, Comparison comparison)
 		const Trigger *stamp = stamp_of_column(table, var->varattno);
 
 		comparison.subscribed |= is_subscribed(entry->relid);
+		if (TupleDescAttr(RelationGetDescr(table), var->varattno - 1)->attidentity)
+			comparison.uncovered = F_NEXTVAL;
+		if (!OidIsValid(comparison.uncovered))
+			comparison.uncovered =
+				uncovered_generator(entry->relid, var->varattno, comparison.horizon);
 		if (!entry->inh && entry->relkind != RELKIND_PARTITIONED_TABLE)
 			check_table(table, var->varattno, stamp, comparison);
 		comparison.stamped |= stamp != NULL;
@@ -248,14 +265,16 @@ check_column(PlannerInfo *root, Node *expression, Comparison comparison)
 }
 
 static void
-check_operands(PlannerInfo *root, Oid opno, Node *left, Node *right)
+check_operands(Walk *walk, Oid opno, Node *left, Node *right)
 {
 	const char *name = get_opname(opno);
+	PlannerInfo *root = walk->root;
 	Search search = {root};
 
 	/* Operators between ulid and uuid have names such as ~<~. */
 	if (name == NULL || (strchr(name, '<') == NULL) == (strchr(name, '>') == NULL))
 		return;
+	walk->compares_by_order = true;
 	if (finds_horizon(right, &search))
 		check_column(root, left, (Comparison){search.horizon});
 	else if (finds_horizon(left, &search))
@@ -263,7 +282,7 @@ check_operands(PlannerInfo *root, Oid opno, Node *left, Node *right)
 }
 
 static bool
-check_comparisons(Node *node, PlannerInfo *root)
+check_comparisons(Node *node, Walk *walk)
 {
 	if (node == NULL || IsA(node, Query))
 		return false;
@@ -271,17 +290,17 @@ check_comparisons(Node *node, PlannerInfo *root)
 	{
 		const OpExpr *comparison = (OpExpr *) node;
 
-		check_operands(root, comparison->opno, linitial(comparison->args),
+		check_operands(walk, comparison->opno, linitial(comparison->args),
 					   lsecond(comparison->args));
 	}
 	else if (IsA(node, RowCompareExpr))
 	{
 		const RowCompareExpr *comparison = (RowCompareExpr *) node;
 
-		check_operands(root, linitial_oid(comparison->opnos), linitial(comparison->largs),
+		check_operands(walk, linitial_oid(comparison->opnos), linitial(comparison->largs),
 					   linitial(comparison->rargs));
 	}
-	return expression_tree_walker(node, AS_WALKER(check_comparisons), root);
+	return expression_tree_walker(node, AS_WALKER(check_comparisons), walk);
 }
 
 /* The top query, and every one below it that was planned on its own. */
@@ -312,16 +331,16 @@ upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOpt
 	if (unlikely(connection_follows) && stage == UPPERREL_FINAL && root->parent_root == NULL)
 	{
 		List *queries = queries_of_statement(root);
+		Walk walk = {0};
 		ListCell *cell;
 
 		foreach(cell, queries)
 		{
-			PlannerInfo *query = lfirst(cell);
-
-			(void) check_comparisons((Node *) query->parse->jointree, query);
-			(void) check_comparisons((Node *) query->parse->targetList, query);
+			walk.root = lfirst(cell);
+			(void) query_tree_walker(walk.root->parse, AS_WALKER(check_comparisons), &walk,
+									 QTW_IGNORE_RC_SUBQUERIES);
 		}
-		record_members(queries);
+		record_members(root->glob, walk.compares_by_order ? queries : NIL);
 	}
 	if (previous_upper_hook)
 		previous_upper_hook(root, stage, input, output, extra);

@@ -87,8 +87,12 @@ find_wrong_layout(Node *definition, Oid table)
 static void
 report_conflict(const LayoutSearch *search)
 {
+	/* No argument would make another format's horizon right, so this is as in horizons.c. */
+	bool uncovered =
+		strcmp(search->used.variant, "horizon") == 0 && search->used.kind != search->made.kind;
+
 	ereport(ERROR,
-			errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errcode(uncovered ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("column \"%s\" of relation \"%s\" holds %s",
 				   get_attname(search->table, search->column, false), get_rel_name(search->table),
 				   describe(&search->made)),

@@ -94,7 +94,9 @@ def test_statement_that_loads_the_library_as_it_runs(db, reader, statement):
     db.rows(REPLACEMENTS["new type"])
     assert "ksid.so" not in reader.value("SELECT pg_read_file('/proc/self/maps')")
     with pytest.raises(errors.SerializationFailure):
-        reader.rows(statement.format("(SELECT hidden_horizon()) AS high, count(*) FROM events"))
+        reader.rows(
+            statement.format("(SELECT hidden_horizon()) AS high, count(*) FROM events WHERE n > 0")
+        )
 
 
 def test_own_row_does_not_hide_a_rewrite(db, reader, feed):
@@ -155,6 +157,33 @@ def test_connection_that_calls_no_horizon_is_left_alone(db, reader):
     reader.rows(f"SELECT ulid_generate(); COMMIT; {OLD_SNAPSHOT}")
     db.rows(REPLACEMENTS["new type"])
     assert reader.value("SELECT count(*) FROM events") == 0
+
+
+def test_statement_that_compares_nothing_by_order_is_left_alone(db, reader):
+    db.rows(FILL)
+    reader.rows(f"SELECT ulid_horizon(); COMMIT; {OLD_SNAPSHOT}")
+    db.rows(REPLACEMENTS["new type"])
+    assert reader.rows("SELECT n FROM events WHERE n = 1") == []
+
+
+def test_rows_that_an_insert_consumes(db, reader):
+    db.rows(FILL)
+    reader.rows(OLD_SNAPSHOT)
+    db.rows(REPLACEMENTS["new type"])
+    with pytest.raises(errors.SerializationFailure):
+        reader.rows(
+            """WITH taken AS (DELETE FROM events WHERE id < ulid_horizon() RETURNING n)
+               INSERT INTO plain TABLE taken"""
+        )
+
+
+def test_schemas_swapped(db, reader, feed):
+    db.rows(f"{FILL}; CREATE SCHEMA next; CREATE TABLE next.events AS TABLE events LIMIT 0")
+    reader.rows(OLD_SNAPSHOT)
+    db.rows("INSERT INTO next.events TABLE events; ALTER SCHEMA next RENAME TO live")
+    feed.table = "live.events"
+    assert_retry_gives(reader, feed, ROWS)
+    db.rows("DROP SCHEMA live CASCADE")
 
 
 # Partitions and children
@@ -259,6 +288,36 @@ def test_members_that_are_left_out_on_purpose(connect, db, reader):
     assert reader.column(f"WITH unused AS (TABLE events) SELECT n FROM spare {below}") == [1]
 
 
+@pytest.mark.parametrize("only, count", [("", 1), ("ONLY", 0)])
+def test_child_made_within_a_function(db, only, count):
+    db.rows(
+        f"""CREATE FUNCTION pg_temp.add_child() RETURNS int LANGUAGE plpgsql AS $$
+            DECLARE rows int;
+            BEGIN
+                CREATE TABLE spare () INHERITS (events);
+                INSERT INTO spare VALUES (ulid_min('epoch'), 1);
+                SELECT count(*) INTO rows FROM {only} events WHERE id < ulid_horizon();
+                RETURN rows;
+            END $$"""
+    )
+    assert db.value("SELECT pg_temp.add_child()") == count
+
+
+def test_rows_moved_to_a_child_and_truncated(db, reader, feed):
+    db.rows(f"CREATE TABLE spare () INHERITS (events); {FILL}")
+    reader.rows(OLD_SNAPSHOT)
+    db.rows("INSERT INTO spare TABLE ONLY events; TRUNCATE ONLY events")
+    assert_retry_gives(reader, feed, ROWS)
+
+
+def test_empty_partition_that_is_vacuumed_or_new_raises_nothing(db, reader, feed):
+    db.rows(f"{';'.join(FAMILIES['partition'])}; INSERT INTO events (n) VALUES (2)")
+    reader.rows(OLD_SNAPSHOT)
+    db.rows("VACUUM FULL events")
+    db.rows("CREATE TABLE events_3 PARTITION OF events FOR VALUES IN (3)")
+    assert feed.poll(reader) == [2]
+
+
 def test_pruned_partitions_raise_nothing(db, reader):
     db.rows(f"{';'.join(FAMILIES['subpartition'])}; {TWO_ROWS}")
     reader.rows(OLD_SNAPSHOT)
@@ -273,8 +332,12 @@ def test_pruned_partitions_raise_nothing(db, reader):
         """ALTER TABLE events DETACH PARTITION spare; ALTER TABLE events DETACH PARTITION other;
            INSERT INTO other TABLE spare; DROP TABLE spare;
            ALTER TABLE events ATTACH PARTITION other FOR VALUES IN (1, 2)""",
+        """ALTER TABLE events DETACH PARTITION spare; ALTER TABLE events DETACH PARTITION other;
+           INSERT INTO other TABLE spare; DELETE FROM spare;
+           ALTER TABLE events ATTACH PARTITION other FOR VALUES IN (1, 2);
+           ALTER TABLE events ATTACH PARTITION spare FOR VALUES IN (3)""",
     ],
-    ids=["rewritten", "merged"],
+    ids=["rewritten", "merged", "new bounds"],
 )
 def test_one_partition_changes_after_the_snapshot(db, reader, feed, change):
     db.rows(f"{';'.join(FAMILIES['partition'])}; {TWO_ROWS}")
@@ -293,19 +356,16 @@ def test_rows_moved_out_of_the_default_partition(db, reader, feed):
 
 
 def test_partition_that_is_being_detached(connect, db, slow, reader, feed):
-    """An older snapshot still reads it, and a newer one does not.  Neither is an error."""
+    """That is no error, once the reader's snapshot knows of it."""
     db.rows(f"{';'.join(FAMILIES['partition'])}; {TWO_ROWS}")
     slow.rows("TABLE events")
-    reader.rows(OLD_SNAPSHOT)
     query = "SELECT n FROM events WHERE id < ulid_horizon() ORDER BY id"
     with ThreadPoolExecutor() as pool:
         pool.submit(connect().rows, "ALTER TABLE events DETACH PARTITION spare CONCURRENTLY")
         try:
             wait_until(lambda: db.rows("SELECT 1 FROM pg_inherits WHERE inhdetachpending"), "it")
-            assert reader.column(query) == [1, 2]
-            assert db.column(query) == [2]
+            assert reader.column(query) == [2]
         finally:
-            reader.rows("COMMIT")
             slow.rows("COMMIT")
 
 

@@ -62,7 +62,9 @@ def test_uncovered_default_is_refused(db, feed, call):
     if call == "uuidv7()" and db.connection.info.server_version < 180000:
         pytest.skip("this server has no uuidv7()")
     db.rows(f"ALTER TABLE events ALTER id SET DEFAULT {call}")
-    with pytest.raises(errors.FeatureNotSupported, match=f"default uses {call.split('(')[0]}"):
+    with pytest.raises(
+        errors.FeatureNotSupported, match=call.split("(")[0].removesuffix("_generate")
+    ):
         feed.poll(db)
 
 
@@ -158,3 +160,28 @@ def test_check_reports_what_a_plan_cannot_show(db):
         assert other.column(problems) == []
         other.rows("SELECT uuidv7_horizon()")
         assert other.column(problems) == ["table column public.late.id"]
+
+
+def test_parents_default_counts_for_its_partitions(db):
+    db.rows(
+        """BEGIN; CREATE TABLE parent (id ulid DEFAULT gen_random_uuid(), n int)
+               PARTITION BY LIST (n);
+           ALTER TABLE parent ATTACH PARTITION events DEFAULT"""
+    )
+    with pytest.raises(errors.FeatureNotSupported, match="gen_random_uuid"):
+        Feed("ulid", "parent").poll(db)
+
+
+def test_count_below_a_horizon_is_no_horizon(db):
+    db.rows("ALTER TABLE events ADD serial bigserial")
+    below = "SELECT count(*) FILTER (WHERE id < ulid_horizon()) FROM events"
+    assert db.rows(f"SELECT FROM events WHERE serial < ({below})") == []
+
+
+def test_long_chain_of_with_queries(db):
+    """Each refers to the one before three times, so following every reference would never end."""
+    chain = "".join(
+        f", c{n} AS MATERIALIZED (SELECT x + x + x AS x FROM c{n - 1})" for n in range(1, 40)
+    )
+    query = f"WITH c0 AS MATERIALIZED (SELECT 0 AS x){chain} SELECT n FROM events, c39 WHERE n < x"
+    assert db.rows(f"SELECT ulid_horizon(); SET statement_timeout = '1min'; {query}") == []

@@ -65,6 +65,18 @@ def test_commit_after_a_cursor_was_declared(db, slow, reader, feed):
     assert reader.rows("FETCH ALL old") == []
 
 
+def test_old_cursor_fetched_within_a_newer_statement(db, slow, reader, feed):
+    reader.rows(
+        """CREATE FUNCTION pg_temp.first_of(c refcursor) RETURNS int LANGUAGE plpgsql
+           AS 'DECLARE key text; n int; BEGIN FETCH c INTO key, n; RETURN n; END'"""
+    )
+    insert(slow, 1)
+    insert(db, 2)
+    reader.rows(f"BEGIN; DECLARE old CURSOR FOR {feed.query('(SELECT ulid_horizon())')}")
+    slow.rows("COMMIT")
+    assert reader.value("SELECT pg_temp.first_of('old') FROM plain") is None
+
+
 def test_imported_snapshot(db, slow, reader, feed):
     """The exporter is the slow transaction, which its own snapshot does not list."""
     insert(slow, 1)
