@@ -23,7 +23,8 @@ packages_of() {
 	case $1 in
 	build) echo make gcc libc6-dev procps ;;
 	server) echo postgresql-@ postgresql-server-dev-@ ;;
-	test) echo postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest{,-xdist} ;;
+	demo) echo python3-{charset-normalizer,clevercsv} ;;
+	test) echo "$(packages_of demo)" postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest{,-xdist} ;;
 	bench) echo python3-psycopg python3-matplotlib valgrind ;;
 	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
 	cross) echo qemu-user gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,s390x-linux-gnu} libc6-dev-{arm64,armhf,s390x}-cross ;;

@@ -1,14 +1,10 @@
 #!/usr/bin/env bash
-# Run the Python that has psycopg: the one first in PATH is often not the system's.
+# Run the system's Python, which has the distribution's packages: the first in PATH often has not.
 set -euo pipefail
 
 export PYTHONPATH PYTHONDONTWRITEBYTECODE=1
 PYTHONPATH=$(cd "$(dirname "$0")/../test/lib" && pwd)
 
-for python in /usr/bin/python3 python3; do
-	if "$python" -c 'import psycopg' 2>/dev/null; then
-		exec "$python" "$@"
-	fi
-done
-echo "This needs Python 3 with psycopg 3." >&2
-exit 1
+python=/usr/bin/python3
+command -v apt-get >/dev/null || python=python3
+exec "$python" "$@"

@@ -1,14 +1,18 @@
-#!/usr/bin/env -S python3 -X utf8
-"""load.py FILE [LAYOUT]: copy a CSV file into the table "imported", and show its IDs' dates."""
+"""load.py FILE LAYOUT ENCODING: copy a CSV file into the table "imported", and date its IDs."""
 
+import codecs
 import csv
 import io
 import json
+import math
 import re
 import subprocess
 import sys
 from pathlib import Path
 from statistics import mode
+
+import charset_normalizer
+import clevercsv
 
 HERE = Path(__file__).parent
 Rows = dict[int, list[str]]  # by the line on which each starts
@@ -20,6 +24,7 @@ FLOAT = r"\d[.,]\d+[Ee]\+1[5-8]|\d{16,19}[.,]0+"  # what a spreadsheet makes of 
 # An ID, even a short or damaged one, but neither a heading nor a date.
 ID_LIKE = r"(?!\d{4}-\d\d-)\d\S*|(?=.*\d)[0-9A-Za-z]{15,}|[0-9A-Fa-f{}-]{15,}"
 NO_VALUE = r"(?i)-?|[(\[].*|id|text|string|uuid|bigint"
+SAMPLE = 100_000  # characters from which the delimiter is found
 COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\0": r"\0"})
 
 
@@ -29,18 +34,23 @@ def psql(*arguments: str, stdin: str = "") -> str:
     return done.stdout if done.returncode == 0 else sys.exit(1)
 
 
-def read_rows(path: Path) -> Rows:
-    """The rows that are not blank. The delimiter is the one most often beside an ID."""
-    try:
-        text = path.read_text("utf-16" if path.read_bytes()[:1] in b"\xfe\xff" else "utf-8-sig")
-    except UnicodeError:
-        text = path.read_text("cp1252")
-    beside = "".join(re.findall(rf'{LONG_WORD}[ "]*(.)', text))
-    beside += "".join(re.findall(rf'(.)[ "]*{LONG_WORD}[ "]*$', text, re.MULTILINE))
-    delimiter = max(",;|\t", key=beside.count)
+def read_rows(path: Path, encoding: str) -> Rows:
+    """The rows that are not blank. A few names among IDs are too little to tell a code page by."""
+    allowed = [codecs.lookup(encoding).name] if encoding else ["utf_8", "utf_16"]
+    decoded = charset_normalizer.from_path(path, cp_isolation=allowed, threshold=math.inf).best()
+    if decoded is None:
+        raise ValueError(
+            f"its encoding is not {encoding or 'UTF-8 or UTF-16'}."
+            " Save it as CSV UTF-8, or name its encoding, as in ENCODING=cp1252."
+        )
+    text = str(decoded)
+    dialect = clevercsv.Detector().detect(text[:SAMPLE].replace("\0", ""), delimiters=list(",;|\t"))
+    delimiter = (dialect and dialect.delimiter) or ","
 
     csv.field_size_limit(len(text))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     rows, line = {}, 1
     try:
         for cells in reader:
@@ -96,8 +106,8 @@ def column_names(header: list[str], key: int, width: int) -> list[str]:
     return ['"' + name.replace('"', '""') + '"' for name in names[-width:]]
 
 
-def load(path: Path, layout: str = "") -> None:
-    rows = read_rows(path)
+def load(path: Path, layout: str, encoding: str) -> None:
+    rows = read_rows(path, encoding)
     key, format, type = find_key(rows)
     if layout and format != "snowflake":
         raise ValueError(f"LAYOUT is for numbers, but its IDs have the format {format}.")
@@ -126,6 +136,6 @@ def load(path: Path, layout: str = "") -> None:
 
 if __name__ == "__main__":
     try:
-        load(Path(sys.argv[1]), *sys.argv[2:3])
-    except (OSError, ValueError) as error:
+        load(Path(sys.argv[1]), *sys.argv[2:4])
+    except (OSError, LookupError, ValueError) as error:
         sys.exit(f"Cannot load {Path(sys.argv[1]).name}: {error}")

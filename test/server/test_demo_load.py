@@ -2,12 +2,14 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
 from formats import SQL_TYPES
 from manual import ROOT
 
 A, B = "01ARZ3NDEKTSV4RRFFQ69G5FAV", "01BX5ZZKBKACTAV9WEVGEMMVRY"
+LOADER = [sys.executable, "-X", "utf8", ROOT / "scripts/demo/load.py"]
 TWEET = "1050118621198921728"
 
 # The loader must not depend on the locale.
@@ -32,10 +34,10 @@ def db(shared_db):
 
 @pytest.fixture
 def load(server, db, tmp_path):
-    def run(text, encoding="utf-8", layout=""):
+    def run(text, encoding="utf-8", layout="", named=""):
         (tmp_path / "ids.csv").write_bytes(text.encode(encoding))
         return subprocess.run(
-            [ROOT / "scripts/demo/load.py", tmp_path / "ids.csv", layout],
+            [*LOADER, tmp_path / "ids.csv", layout, named],
             env={**server.environment(), "PGDATABASE": "demo", "PGTZ": "UTC", **ASCII},
             capture_output=True,
             text=True,
@@ -50,7 +52,7 @@ def imported(db):
 
 # Name: the file, its encoding, and the name that it has beside A. Beside B it has "x".
 READABLE = {
-    "Windows": (f"name;id\r\ncafé;{A}\r\n\r\nx;{B}\r\n", "cp1252", "café"),
+    "Windows": (f"name;id\r\ncafé;{A}\r\n\r\nx;{B}\r\n", "utf-8-sig", "café"),
     "UTF-16": (f"id\tname\r\n{A}\t1,5\r\n{B}\tx\r\n", "utf-16", "1,5"),
     "other delimiters": (f"id,name\n{A},a;b|c\td\\N\n{B},x\n", "utf-8", "a;b|c\td\\N"),
     "quoted": (f'id,name\n" {A.lower()}","a,\n\n""b"""\n{B},x\n', "utf-8", 'a,\n\n"b"'),
@@ -68,6 +70,15 @@ def test_readable(db, load, name):
     text, encoding, cell = READABLE[name]
     assert load(text, encoding).stderr == ""
     assert imported(db) == [{"id": A, "name": cell}, {"id": B, "name": "x"}]
+
+
+@pytest.mark.parametrize("encoding, name", [("cp1252", "café"), ("cp1251", "Иван Петров")])
+def test_code_page_must_be_named(db, load, encoding, name):
+    text = f"id;name\r\n{A};{name}\r\n"
+    assert "ENCODING=" in load(text, encoding).stderr
+    assert "unknown encoding" in load(text, encoding, named="windows").stderr
+    assert load(text, encoding, named=encoding).stderr == ""
+    assert imported(db) == [{"id": A, "name": name}]
 
 
 def test_no_header(db, load):
