@@ -52,6 +52,11 @@ time_functions() {
 	expand time "F=$1" "TYPE=$2" "OPTION=${3:+, $3}" "OPTION_TYPE=${4:+, $4}"
 }
 
+# horizon_function FORMAT TYPE
+horizon_function() {
+	expand horizon "F=$1" "TYPE=$2" OPTION= OPTION_TYPE=
+}
+
 # id_type TYPE WIDTH COMMENT
 id_type() {
 	expand type "TYPE=$1" "SYMBOL=$1" "WIDTH=$2" "SEND=send$2" "COMMENT=$3"
@@ -115,18 +120,20 @@ version_1_1_0() {
 
 	expand horizon-holders
 	for pair in ulid:ulid ksuid:ksuid flake:flake uuidv{6,7,8}:uuid; do
-		expand horizon "F=${pair%:*}" "TYPE=${pair#*:}" OPTION= OPTION_TYPE=
+		horizon_function "${pair%:*}" "${pair#*:}"
 	done
 	expand horizon F=snowflake TYPE=bigint "OPTION=$layout" OPTION_TYPE=snowflake_layout
 	expand horizon F=simpleflake TYPE=bigint "OPTION=$epoch" OPTION_TYPE=timestamptz
 }
 
 # What the present version adds to the last release: the fragments in the folder of its name.
-# Both scripts hold them, so they cannot differ.
+# Both scripts hold them, so they cannot differ.  A line "-- expand: COMMAND" in one first runs
+# a function of this file.
 additions() {
-	local fragment
+	local fragment command
 	shopt -s nullglob
 	for fragment in "$(../../scripts/version.sh)"/*.sql.in; do
+		while read -ra command; do "${command[@]}"; done < <(sed -n 's/^-- expand: //p' "$fragment")
 		expand "${fragment%.sql.in}"
 	done
 }

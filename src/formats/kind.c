@@ -13,10 +13,8 @@
 StaticAssertDecl(ID_TIME_FIRST == MIN_TIMESTAMP && ID_TIME_LAST == END_TIMESTAMP - 1,
 				 "IdTime must be timestamptz");
 
-const IdKind *const id_kinds[] = {
-	&ulid_kind,		 &ksuid_kind,		&uuidv7_kind, &uuidv6_kind, &uuidv8_kind,
-	&snowflake_kind, &simpleflake_kind, &flake_kind,  NULL,
-};
+#define KIND_ADDRESS(name) &name##_kind,
+const IdKind *const id_kinds[] = {FOR_EACH_FORMAT(KIND_ADDRESS) NULL};
 
 void (*bound_observer)(FunctionCallInfo fcinfo, Datum id);
 

@@ -31,14 +31,12 @@ typedef struct IdKind
 	PGFunction upper_bound;
 } IdKind;
 
-extern const IdKind ulid_kind;
-extern const IdKind ksuid_kind;
-extern const IdKind uuidv6_kind;
-extern const IdKind uuidv7_kind;
-extern const IdKind uuidv8_kind;
-extern const IdKind snowflake_kind;
-extern const IdKind simpleflake_kind;
-extern const IdKind flake_kind;
+/* The one list of formats, in the order in which ksid_inspect() tries them. */
+#define FOR_EACH_FORMAT(X) \
+	X(ulid) X(ksuid) X(uuidv7) X(uuidv6) X(uuidv8) X(snowflake) X(simpleflake) X(flake)
+
+#define DECLARE_KIND(name) extern const IdKind name##_kind;
+FOR_EACH_FORMAT(DECLARE_KIND)
 
 extern const IdKind *const id_kinds[]; /* ends with NULL */
 
