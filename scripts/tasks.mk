@@ -9,15 +9,27 @@ TASKS = demo test test-assert test-differential test-matrix test-memory test-cli
 
 export PG_CONFIG PG
 
-# FILE=ids.csv loads a file of your own; LAYOUT=discord says how to read its Snowflakes.
+# FILE=ids.csv loads a file of your own; LAYOUT=discord says how to read its Snowflakes, and
+# ENCODING=cp1252 its text.
 demo:
-	@SANDBOX_INPUT="$$FILE" scripts/sandbox.sh --needs python3 scripts/demo.sh
+	@SANDBOX_INPUT="$$FILE" scripts/sandbox.sh --needs demo scripts/demo.sh
 
-# SUITES="unit regress pgtap server" chooses; VECTORS=dir adds known answers.
-# The suite "internals" is the part of "server" that depends most on the server's version.
+# What pytest is given for each suite.
+suite.unit = test/unit
+suite.regress = test/server/test_regress.py
+suite.pgtap = test/server/test_pgtap.py
+suite.server = test/server
+suite.feed = test/server/feed test/server/test_feeds.py
+suite.planner = $(patsubst %,test/server/test_%.py,date_arithmetic default_partition differential estimates \
+	generated lists lookups order plans rewrite row_movement)
+suite.internals = test/server --deselect test/server/test_concurrency.py::test_two_million \
+	$(patsubst %,--ignore=test/server/test_%.py,clock demo_load packages_script partition_zones portable)
+
+# SUITES="unit regress pgtap" chooses, and "server" is all but the first; VECTORS=dir adds known answers.
+suites = $(or $(SUITES),unit server)
 test:
-	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --in-memory --needs test \
-		$(if $(filter server internals,$(or $(SUITES),server)),--released) test/run.sh $(SUITES)
+	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --in-memory --needs test $(if $(filter server feed internals,$(suites)),--released) \
+		test/pytest.sh $(foreach name,$(suites),$(or $(suite.$(name)),$(wildcard $(name)),$(error There is no suite "$(name)")))
 
 # The same on a server built with assertions; PG=15, 17 or 18 chooses it.
 test-assert:
@@ -33,7 +45,8 @@ test-matrix:
 
 # The core's unit tests on ARM64, 32-bit ARM and big-endian s390x, under qemu-user.
 test-cross:
-	@test/unit/run.sh --cross
+	@scripts/packages.sh build test cross
+	@CROSS=1 scripts/python.sh -m pytest -q test/unit
 
 # The core under sanitizers, and the SQL suites against a sanitized library.
 test-memory:
@@ -57,7 +70,8 @@ test-migrations:
 
 # FUZZ_SECONDS for each target.
 fuzz:
-	@test/fuzz/run.sh $(or $(FUZZ_SECONDS),300)
+	@scripts/packages.sh build test fuzz
+	@FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) scripts/python.sh -m pytest -q test/fuzz
 
 # SOAK="--help" lists the options.
 soak:

@@ -11,8 +11,6 @@ if [ "${1:-}" != --in-sandbox ]; then
 	COPT="${COPT:-} -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer" \
 		exec scripts/sandbox.sh --in-memory --needs test test/memory.sh --in-sandbox
 fi
-source scripts/server.sh
-source scripts/tally.sh
 
 runtime=$(ldd ksid.so | awk '$1 ~ /^libasan/ { print $3 }')
 [ -e "$runtime" ] || {
@@ -30,26 +28,15 @@ work=$(mktemp -d)
 echo 'int unused;' | gcc -xc -shared -fPIC -fsanitize=address -Wl,-z,initfirst -o "$work/first.so" -
 preload="$runtime $work/first.so"
 
-# The pytest suite starts its own servers, with the first "postgres" in PATH.
+# The tests start their own servers, with the first "postgres" in PATH.
 cat >"$work/postgres" <<END
 #!/bin/sh
 LD_PRELOAD="$preload" exec "$(command -v postgres)" "\$@"
 END
 chmod +x "$work/postgres"
 
-timeout -s KILL 30 "$work/postgres" --version
-LD_PRELOAD=$preload start_server jit=off
+PATH=$work:$PATH test/pytest.sh test/unit test/server/test_{regress,pgtap,boundaries,differential,rewrite}.py \
+	test/server/feed/test_{changed_tables,stamp}.py
 
-tally test/run.sh unit regress pgtap
-PATH=$work:$PATH tally test/pytest.sh test/server/test_{boundaries,differential,rewrite}.py
-
-# A report counts even if no test noticed it.  GCC's UBSan writes to the server's log.
-log=$(mktemp)
-grep -shE -A 25 'ERROR: AddressSanitizer|runtime error:' \
-	"$KSID_OUTPUT"/sanitizer.* "$PGHOST/server.log" >"$log" || true
-if [ -s "$log" ]; then
-	head -n 100 "$log"
-	failed=$((failed + 1))
-fi
-
-summarize
+# A report counts even if no test noticed it.
+! grep -sh -A 25 -E 'ERROR: AddressSanitizer|runtime error:' "$KSID_OUTPUT"/sanitizer.*

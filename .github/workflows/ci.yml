@@ -56,7 +56,7 @@ jobs:
           brew install postgresql@18
           echo "$(brew --prefix postgresql@18)/bin" >>"$GITHUB_PATH"
       - name: Run the unit tests
-        run: test/unit/run.sh
+        run: pipx run pytest -q test/unit
       # The other suites need libfaketime's Linux interface.
       - name: Build, install and check, as a user would
         run: |

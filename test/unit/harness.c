@@ -103,12 +103,19 @@ passes(const Test *test)
 	return true;
 }
 
-/* Failures are in the output; the exit status tells only of a crash. */
 int
-main(int argc, char **argv)
+main(void)
 {
+	int status = EXIT_SUCCESS;
+
 	setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
 	for (const Test *test = tests; test->name != NULL; test++)
-		printf("%s - %s: %s\n", passes(test) ? "ok" : "not ok", argv[argc - 1], test->name);
-	return 0;
+	{
+		bool passed = passes(test);
+
+		printf("%s - %s\n", passed ? "ok" : "not ok", test->name);
+		if (!passed)
+			status = EXIT_FAILURE;
+	}
+	return status;
 }
