@@ -1919,6 +1919,7 @@ CREATE TYPE ksid_conversion_column AS (
 	new_name	name,
 	new_type	text,
 	shadow		name,		-- holds the new value until an online conversion swaps
+	filler		text,		-- names the trigger function that sets it
 	value		text,		-- the new value in a query on the table
 	new_value	text		-- and in a trigger
 );
@@ -1941,6 +1942,7 @@ CREATE TYPE ksid_conversion_job AS (
 	prefix		text,		-- the tag, in the table's schema
 	working		text,		-- a condition that holds only in the job's own statements
 	columns		ksid_conversion_column[],
+	made		text[],		-- the functions that it has created so far, less the tag
 	aliases		name[],		-- what views call the columns
 	mode		text		-- online, offline, undo, or swapped if no column is left to change
 );
@@ -2036,6 +2038,8 @@ BEGIN
 		relid, relid = top, relkind <> 'p', is_key, is_copy, attnum, name, atttypid::regtype, new_name,
 		CASE WHEN is_copy THEN atttypid::regtype ELSE job.new_type END::text,
 		(job.tag || '_' || left(encode(sha256(convert_to(new_name, 'UTF8')), 'hex'), 6))::name,
+		'fill_' || left(encode(sha256(convert_to(concat(top, job.target, job.time_column,
+			ARRAY(SELECT other.name FROM wanted other WHERE other.top = wanted.top ORDER BY 1)), 'UTF8')), 'hex'), 8),
 		format(template, quote_ident(name), job.prefix, format(job.time_value, ''), job.new_type),
 		format(template, 'NEW.' || quote_ident(name), job.prefix, format(job.time_value, 'NEW.'), job.new_type)
 	) ORDER BY top <> job.tab, top::text COLLATE "C", level, relid::text COLLATE "C", is_copy, name), '{}')::text
@@ -2065,6 +2069,10 @@ BEGIN
 			regexp_matches(ev_action::text, format(
 				':resno (\d+) :resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl %s :resorigcol %s ', rel, attnum), 'g') AS entry)
 	SELECT array_agg(DISTINCT name) INTO job.aliases FROM shown;
+
+	-- A function that another role has put under one of our names does not count.
+	job.made := ARRAY(SELECT substr(proname, length(job.tag) + 2) FROM pg_proc JOIN pg_class ON pg_class.oid = job.tab
+					  WHERE starts_with(proname, job.tag || '_') AND (pronamespace, proowner) = (relnamespace, relowner));
 
 	job.mode := CASE WHEN job.target = 'undo' THEN 'undo' WHEN job.columns = '{}' THEN 'swapped'
 		WHEN job.online THEN 'online' ELSE 'offline' END;
@@ -2109,13 +2117,9 @@ BEGIN
 			MESSAGE = format('cannot convert %s: column %s.%I %s', job.title, refusal.tab, refusal.name, refusal.problem);
 	END IF;
 
-	-- An earlier call may have been for another type, or for other columns.
-	IF job.target <> 'undo' AND EXISTS (
-		SELECT FROM pg_attribute JOIN pg_class ON oid = attrelid AND relkind IN ('r', 'p')
-		WHERE starts_with(attname, job.tag)
-		GROUP BY attrelid
-		HAVING NOT job.online OR array_agg(attname || atttypid::regtype::text ORDER BY attname) <> ARRAY(
-			SELECT shadow || new_type FROM unnest(job.columns) WHERE tab = attrelid ORDER BY shadow))
+	-- A filler's name stands for the target, the time column and its table's columns.
+	IF (job.mode = 'offline' AND job.made <> '{}') OR (job.mode = 'online' AND EXISTS (
+		SELECT name FROM unnest(job.made) name WHERE name ~ '^fill_[0-9a-f]{8}$' EXCEPT SELECT filler FROM unnest(job.columns)))
 	THEN
 		RAISE object_not_in_prerequisite_state USING
 			MESSAGE = format('a different conversion of %s is under way', job.title),
@@ -2687,7 +2691,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
 	unquoted	CONSTANT text := $re$(?=(?:[^'"]|'[^']*'|"[^"]*")*$)$re$;
 	identifier	CONSTANT text := '(?:\w+|(?:"[^"]*")+)';
-	comparison	CONSTANT text := '(?:[<>]=?|=|<>|IS DISTINCT FROM)';
+	comparison	CONSTANT text := '(?:[<>]=?|=|<>|IS DISTINCT FROM|IN)';
 	c			record;
 	mention		text;
 	edits		text[];
@@ -2703,6 +2707,9 @@ BEGIN
 			WHEN job.target = 'uuid' THEN ARRAY[
 				[format('%s OPERATOR\(%s\.(%s)\)', mention, identifier, comparison), '\1 \2'],
 				[format('OPERATOR\(%s\.(%s)\) %s', identifier, comparison, mention), '\1 \2']] END;
+		IF job.target <> 'uuid' THEN
+			edits := edits || ARRAY[[format('%s( %s ''[^'']*'')::(?:text|bpchar|uuid)\M', mention, comparison), '\1\2']];
+		END IF;
 		IF part.kind = 'index' THEN
 			edits := edits || ARRAY[[format('%1$s(?: COLLATE (?:%2$s\.)?%2$s)?(?: \w+_pattern_ops)?', mention, identifier), '\1']];
 		END IF;
@@ -2739,7 +2746,7 @@ BEGIN
 
 	-- CREATE INDEX CONCURRENTLY must stand alone, so it runs with the session's search path.
 	-- Name the schema of each operator, function and type, unless its name is a keyword.
-	part.build := regexp_replace(part.build, format('(%1$s_\w+) ([<>]=?|=|<>) (%1$s_\w+|''[^'']*''::text)', job.tag) || unquoted,
+	part.build := regexp_replace(part.build, format('(%1$s_\w+) ([<>]=?|=|<>) (%1$s_\w+|''[^'']*''(?!::))', job.tag) || unquoted,
 		format('\1 OPERATOR(%s.\2) \3', CASE job.new_type WHEN 'uuid'::regtype THEN 'pg_catalog' ELSE replace(job.home, '\', '\\') END), 'g');
 	part.build := regexp_replace(part.build, '(?<=[ (])(?!=> )([-+*/<>=~!@#%^&|?]+) ' || unquoted, 'OPERATOR(pg_catalog.\1) ', 'g');
 	part.build := regexp_replace(part.build, '(?<![\w".:])(?!varying\()([a-z_]\w*|"[a-z]+")\(' || unquoted, 'pg_catalog.\1(', 'g');
@@ -2757,6 +2764,13 @@ DECLARE
 	part		record;
 	rel			record;
 	newcomer	text;
+
+	-- ksid's own objects, and those that the parts use already.
+	known		CONSTANT oid[] := ARRAY(
+		SELECT objid FROM pg_depend JOIN pg_extension e ON (refclassid, refobjid) = (e.tableoid, e.oid) WHERE extname = 'ksid'
+		UNION
+		SELECT refobjid FROM pg_depend LEFT JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid)
+		WHERE coalesce(ev_class, objid) IN (SELECT p.objid FROM unnest(parts) p));
 BEGIN
 	IF job.target = 'undo' THEN
 		RETURN;
@@ -2776,7 +2790,8 @@ BEGIN
 				FOR rel IN SELECT DISTINCT oid, quote_ident(relname) AS alias,
 								  '(?<![\w".:''])' || regexp_replace(oid::regclass::text, '\W', '\\\&', 'g') AS name
 						   FROM unnest(parts) p JOIN pg_class ON oid = p.tab
-						   WHERE p.kind IN ('column', 'view') AND strpos(part.trial, oid::regclass::text) > 0 LOOP
+						   WHERE part.trial LIKE 'CREATE VIEW %' AND p.kind IN ('column', 'view')
+							 AND strpos(part.trial, oid::regclass::text) > 0 LOOP
 					part.trial := regexp_replace(part.trial, rel.name || '(?= [a-z_"])', 'pg_temp.ksid_' || rel.oid, 'g');
 					part.trial := regexp_replace(part.trial, rel.name || '(?![\w"(])',
 						format('pg_temp.ksid_%s %s', rel.oid, replace(rel.alias, '\', '\\')), 'g');
@@ -2792,12 +2807,9 @@ BEGIN
 
 				-- ksid's schema was on the path for its operators.  Nothing else there may step in.
 				SELECT pg_describe_object(refclassid, refobjid, 0) INTO newcomer
-				FROM (SELECT refclassid, refobjid FROM pg_depend
-					  WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND age(xmin) <= 0
-						AND (pg_identify_object(classid, objid, 0)).identity ~ 'pg_temp(_\d+)?\.ksid_'
-					  EXCEPT SELECT classid, objid FROM pg_depend JOIN pg_extension e ON refobjid = e.oid WHERE extname = 'ksid'
-					  EXCEPT SELECT refclassid, refobjid FROM pg_depend d LEFT JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid)
-					  WHERE coalesce(ev_class, objid) IN (SELECT p.objid FROM unnest(parts) p)) AS used;
+				FROM pg_depend
+				WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND age(xmin) <= 0 AND refobjid <> ALL (known)
+					AND (pg_identify_object(classid, objid, 0)).identity ~ 'pg_temp(_\d+)?\.ksid_';
 				IF FOUND THEN
 					part.problem := format('would come to use %s', newcomer);
 					EXIT;
@@ -3008,19 +3020,10 @@ COMMENT ON FUNCTION ksid_conversion_number_indexes(ksid_conversion_job) IS 'inte
 -- fills.  Twins of the indexes are built on it.  Then the swap changes only the catalog.
 --
 
--- What the job has made already.  A function that another role has put under its name does not count.
-CREATE FUNCTION ksid_conversion_made(job ksid_conversion_job) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-	RETURN ARRAY(SELECT substr(proname, length(job.tag) + 2) FROM pg_proc JOIN pg_class ON pg_class.oid = job.tab
-				 WHERE starts_with(proname, job.tag || '_') AND (pronamespace, proowner) = (relnamespace, relowner));
-END $$;
-COMMENT ON FUNCTION ksid_conversion_made(ksid_conversion_job) IS 'internal: the functions that a conversion has made';
-
 -- Forced row security hides rows even from the owner.  The policy's function is marked IMMUTABLE
 -- so that the planner folds it: the application's plans stay as they were, and ours never
 -- evaluate policies that need the application's settings.
-CREATE FUNCTION ksid_conversion_open_rows(job ksid_conversion_job, made text[], OUT step ksid_conversion_step)
+CREATE FUNCTION ksid_conversion_open_rows(job ksid_conversion_job, OUT step ksid_conversion_step)
 RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -3032,7 +3035,7 @@ BEGIN
 		AND NOT EXISTS (SELECT FROM pg_policy WHERE (polrelid, polname) = (pg_class.oid, job.tag || '_rows'));
 
 	IF step.locked IS NOT NULL THEN
-		IF 'rows' <> ALL (made) THEN
+		IF 'rows' <> ALL (job.made) THEN
 			step.locked := format(E'CREATE FUNCTION %1$s_rows() RETURNS boolean IMMUTABLE RETURN %2$s IS TRUE;\n'
 				'ALTER FUNCTION %1$s_rows OWNER TO %3$s;\nGRANT EXECUTE ON FUNCTION %1$s_rows TO PUBLIC;\n',
 				job.prefix, job.working, job.owner) || step.locked;
@@ -3042,10 +3045,10 @@ BEGIN
 		RETURN NEXT;
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_open_rows(ksid_conversion_job, text[]) IS 'internal: lets a conversion past forced row security';
+COMMENT ON FUNCTION ksid_conversion_open_rows(ksid_conversion_job) IS 'internal: lets a conversion past forced row security';
 
 CREATE FUNCTION ksid_conversion_prepare(
-	job ksid_conversion_job, made text[], value_checks text, create_ids text, fill_ids text, OUT step ksid_conversion_step
+	job ksid_conversion_job, value_checks text, create_ids text, fill_ids text, OUT step ksid_conversion_step
 ) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -3058,19 +3061,18 @@ $f$;
 BEGIN
 	SELECT string_agg(format(create_function, job.prefix, name, format('BEGIN %s RETURN NEW; END', body), job.owner), '' ORDER BY name)
 	INTO step.before
-	FROM (SELECT 'fill_' || left(encode(sha256(convert_to(tab::text, 'UTF8')), 'hex'), 8),
-				 string_agg(format('NEW.%s := %s;', shadow, new_value), ' ')
-		  FROM unnest(job.columns) WHERE is_top GROUP BY tab
+	FROM (SELECT filler, string_agg(format('NEW.%s := %s;', shadow, new_value), ' ')
+		  FROM unnest(job.columns) WHERE is_top GROUP BY filler
 		  UNION ALL
 		  SELECT 'fill_ids', format('IF NEW.%1$I IS DISTINCT FROM OLD.%1$I THEN PERFORM %2$s; END IF;', name, new_value)
 		  FROM unnest(job.columns) WHERE is_top AND is_key AND job.numbered AND NOT is_copy) AS functions (name, body)
-	WHERE name <> ALL (made);
+	WHERE name <> ALL (job.made);
 
 	IF step.before IS NOT NULL THEN
 		step.purpose := 'Check the values, and create the functions that will convert new ones.';
 		step.lock_mode := 'ACCESS SHARE';
 		step.tables := ARRAY(SELECT tab FROM unnest(job.columns));
-		step.before := concat(value_checks, CASE WHEN 'id' <> ALL (made) THEN create_ids END, step.before);
+		step.before := concat(value_checks, CASE WHEN 'id' <> ALL (job.made) THEN create_ids END, step.before);
 		RETURN NEXT;
 	END IF;
 	IF NOT job.numbered OR obj_description(to_regclass(job.prefix || '_ids'), 'pg_class') = 'complete' THEN
@@ -3090,7 +3092,7 @@ BEGIN
 		'%sCOMMENT ON TABLE %s_ids IS ''complete'';\n', job.tab, job.tag, fill_ids, job.prefix);
 	RETURN NEXT;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_prepare(ksid_conversion_job, text[], text, text, text) IS 'internal: the first steps of an online conversion';
+COMMENT ON FUNCTION ksid_conversion_prepare(ksid_conversion_job, text, text, text) IS 'internal: the first steps of an online conversion';
 
 CREATE FUNCTION ksid_conversion_add_columns(
 	job ksid_conversion_job, triggers ksid_conversion_part[], schema_check text, restoring_triggers text, OUT step ksid_conversion_step
@@ -3105,12 +3107,12 @@ DECLARE
 	checks		text;
 BEGIN
 	SELECT string_agg(format(E'ALTER TABLE %1$s %2$s;\n'
-			'CREATE TRIGGER %3$I BEFORE INSERT OR UPDATE ON %1$s FOR EACH ROW EXECUTE FUNCTION %4$s_fill_%5$s();\n'
+			'CREATE TRIGGER %3$I BEFORE INSERT OR UPDATE ON %1$s FOR EACH ROW EXECUTE FUNCTION %4$s_%5$s();\n'
 			'ALTER TABLE %1$s ENABLE ALWAYS TRIGGER %3$I;\n',
-			tab, additions, trigger_name, job.prefix, left(encode(sha256(convert_to(tab::text, 'UTF8')), 'hex'), 8)), '' ORDER BY tab::text)
+			tab, additions, trigger_name, job.prefix, filler), '' ORDER BY tab::text)
 	INTO columns
-	FROM (SELECT tab, string_agg(format('ADD %s %s', shadow, new_type), ', ') AS additions FROM unnest(job.columns)
-		  WHERE is_top AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (tab, shadow)) GROUP BY tab) AS tables;
+	FROM (SELECT tab, filler, string_agg(format('ADD %s %s', shadow, new_type), ', ') AS additions FROM unnest(job.columns)
+		  WHERE is_top AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (tab, shadow)) GROUP BY tab, filler) AS tables;
 
 	-- The first check proves that no row was missed.  The second spares SET NOT NULL its scan.
 	SELECT string_agg(format(E'ALTER TABLE %s ADD CONSTRAINT %s_filled CHECK (%s) NOT VALID,\n'
@@ -3258,7 +3260,7 @@ COMMENT ON FUNCTION ksid_conversion_after_swap(ksid_conversion_job, ksid_convers
 -- Once the old columns are gone, the catalog no longer says what is left to do.  So the swap
 -- saves the later steps as procedures, each of which drops itself.
 CREATE FUNCTION ksid_conversion_swap(
-	job ksid_conversion_job, parts ksid_conversion_part[], made text[], schema_check text, restoring text, drop_ids text,
+	job ksid_conversion_job, parts ksid_conversion_part[], schema_check text, restoring text, drop_ids text,
 	later ksid_conversion_step[], OUT step ksid_conversion_step
 ) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -3278,9 +3280,7 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 		schema_check,
 		(SELECT string_agg(remove, '' ORDER BY rank DESC, state) FROM unnest(parts)),
 		(SELECT string_agg(DISTINCT format(E'DROP FUNCTION %s_%s() CASCADE;\n', job.prefix, name), '')
-		 FROM (SELECT 'fill_' || left(encode(sha256(convert_to(tab::text, 'UTF8')), 'hex'), 8) FROM unnest(job.columns) WHERE is_top
-			   UNION SELECT 'fill_ids' WHERE job.numbered
-			   UNION SELECT name FROM unnest(made) name WHERE name ~ '^fill_[0-9a-f]{8}$') AS functions (name)),
+		 FROM (SELECT filler FROM unnest(job.columns) UNION SELECT 'fill_ids' WHERE job.numbered) AS functions (name)),
 		drop_ids,
 		(SELECT string_agg(concat(CASE WHEN NOT is_copy THEN format(E'ALTER TABLE %s DROP %I;\n', tab, name) END,
 								  format(E'ALTER TABLE %s RENAME %s TO %I;\n', tab, shadow, new_name)), '')
@@ -3298,9 +3298,9 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_swap(ksid_conversion_job, ksid_conversion_part[], text[], text, text, text, ksid_conversion_step[]) IS 'internal: the swap of an online conversion';
+COMMENT ON FUNCTION ksid_conversion_swap(ksid_conversion_job, ksid_conversion_part[], text, text, text, ksid_conversion_step[]) IS 'internal: the swap of an online conversion';
 
-CREATE FUNCTION ksid_conversion_saved_steps(job ksid_conversion_job, made text[], OUT step ksid_conversion_step)
+CREATE FUNCTION ksid_conversion_saved_steps(job ksid_conversion_job, OUT step ksid_conversion_step)
 RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -3308,22 +3308,22 @@ BEGIN
 		SELECT (comment::text[])[1], (comment::text[])[2], format('CALL %s', procedure)
 		FROM unnest('{validate, finish}'::text[]) name, format('%s_%s()', job.prefix, name) AS procedure,
 			obj_description(to_regprocedure(procedure), 'pg_proc') AS comment
-		WHERE name = ANY (made)
+		WHERE name = ANY (job.made)
 	LOOP
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_saved_steps(ksid_conversion_job, text[]) IS 'internal: the steps that a swap has left to do';
+COMMENT ON FUNCTION ksid_conversion_saved_steps(ksid_conversion_job) IS 'internal: the steps that a swap has left to do';
 
 CREATE FUNCTION ksid_conversion_undo(
-	job ksid_conversion_job, triggers ksid_conversion_part[], made text[], restoring_triggers text, drop_ids text,
+	job ksid_conversion_job, triggers ksid_conversion_part[], restoring_triggers text, drop_ids text,
 	OUT step ksid_conversion_step
 ) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	IF made = '{}' THEN
+	IF job.made = '{}' THEN
 		RETURN;
-	ELSIF made && '{validate, finish}' THEN
+	ELSIF job.made && '{validate, finish}' THEN
 		RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s has been swapped already', job.title),
 			HINT = 'Finish the conversion with the arguments that began it.';
 	END IF;
@@ -3331,7 +3331,7 @@ BEGIN
 	step := ROW('Remove all that the conversion has added.', 'ACCESS EXCLUSIVE', ARRAY(SELECT tab FROM unnest(job.columns)));
 	step.locked := concat(
 		(SELECT string_agg(format(E'DROP FUNCTION %s_%I() CASCADE;\n', job.prefix, name), '' ORDER BY name)
-		 FROM unnest(made) name WHERE name ~ '^(rows|fill_\w+)$'),
+		 FROM unnest(job.made) name WHERE name ~ '^(rows|fill_\w+)$'),
 		drop_ids,
 		(SELECT string_agg(DISTINCT format(E'ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s_required;\n', tab, job.tag), '')
 		 FROM unnest(job.columns) WHERE is_leaf),
@@ -3340,7 +3340,7 @@ BEGIN
 		(SELECT string_agg(remove, '' ORDER BY state) FROM unnest(triggers)), restoring_triggers);
 	RETURN NEXT;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_undo(ksid_conversion_job, ksid_conversion_part[], text[], text, text) IS 'internal: gives up a conversion';
+COMMENT ON FUNCTION ksid_conversion_undo(ksid_conversion_job, ksid_conversion_part[], text, text) IS 'internal: gives up a conversion';
 
 CREATE FUNCTION ksid_conversion_table_triggers(job ksid_conversion_job, parts ksid_conversion_part[]) RETURNS ksid_conversion_part[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -3360,7 +3360,8 @@ COMMENT ON FUNCTION ksid_conversion_table_triggers(ksid_conversion_job, ksid_con
 -- A statement names no OID and none of these functions, so it can be kept in a migration.
 --
 
--- Code that runs a step's locked part, and tries again for as long as it cannot get the locks.
+-- Code that runs a step's locked part, and tries again, ever less often, until it gets the locks.
+-- Offline it gives up after a minute or so, as the caller's transaction may hold locks of its own.
 --
 -- While we wait for ACCESS EXCLUSIVE everyone queues behind us, and someone who holds the next
 -- table may be among them.  So we get all the locks within a fifth of deadlock_timeout or let
@@ -3386,7 +3387,7 @@ BEGIN
 
 	RETURN concat(
 		CASE WHEN step.lock_mode = 'ACCESS EXCLUSIVE' THEN format(E'ksid_locks := ARRAY[%s];\n', commands) END,
-		$f$FOR ksid_try IN 1 .. $f$, CASE WHEN job.online THEN 2147483647 ELSE 100 END, $f$ LOOP BEGIN
+		$f$FOR ksid_try IN 1 .. $f$, CASE WHEN job.online THEN 2147483647 ELSE 30 END, $f$ LOOP BEGIN
 	PERFORM set_config('lock_timeout', (setting::bigint / 5 * CASE WHEN ksid_try % 5 = 0 AND NOT EXISTS (
 		SELECT FROM pg_stat_progress_create_index WHERE datname = current_database()) THEN 6 ELSE 1 END + 1)::text, true)
 	FROM pg_settings WHERE name = 'deadlock_timeout';
@@ -3405,8 +3406,8 @@ EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
 	ksid_locks := CASE WHEN ksid_text = ANY (ksid_locks) THEN ksid_text || array_remove(ksid_locks, ksid_text) ELSE ksid_locks END;
 	RAISE NOTICE 'a table is busy; trying again';
 $f$,
-		CASE WHEN job.online THEN E'END;\nCOMMIT;\n' || settings ELSE E'\tIF ksid_try = 100 THEN RAISE; END IF;\nEND;\n' END,
-		E'PERFORM pg_sleep(0.1 + random() / 5);\nEND LOOP;\n');
+		CASE WHEN job.online THEN E'END;\nCOMMIT;\n' || settings ELSE E'\tIF ksid_try = 30 THEN RAISE; END IF;\nEND;\n' END,
+		E'PERFORM pg_sleep(least(ksid_try, 30) * (0.05 + random() / 10));\nEND LOOP;\n');
 END $$;
 COMMENT ON FUNCTION ksid_conversion_locking(ksid_conversion_job, ksid_conversion_step, text) IS 'internal: code that takes a step''s locks';
 
@@ -3490,17 +3491,16 @@ BEGIN ATOMIC
 	SELECT CASE (job).mode
 		WHEN 'offline' THEN ARRAY(SELECT ksid_conversion_at_once(
 			job, parts, schema_check, value_checks, restoring, ids.create_it, ids.fill_it, ids.drop_it))
-		WHEN 'online' THEN ARRAY(SELECT ksid_conversion_open_rows(job, made))
-			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_prepare(job, made, value_checks, ids.create_it, ids.fill_it))
+		WHEN 'online' THEN ARRAY(SELECT ksid_conversion_open_rows(job))
+			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_prepare(job, value_checks, ids.create_it, ids.fill_it))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_add_columns(job, triggers, schema_check, restoring_triggers))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_backfill(job, parts, value_checks))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_build_twins(job, parts))
-			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_swap(job, parts, made, schema_check, restoring, ids.drop_it,
+			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_swap(job, parts, schema_check, restoring, ids.drop_it,
 				ksid_conversion_write(job, ARRAY(SELECT ksid_conversion_after_swap(job, parts)))))
-		WHEN 'swapped' THEN ARRAY(SELECT ksid_conversion_saved_steps(job, made))
-		WHEN 'undo' THEN ARRAY(SELECT ksid_conversion_undo(job, triggers, made, restoring_triggers, ids.drop_it)) END
-	FROM ksid_conversion_made(job) AS made,
-		ksid_conversion_numbering(job) AS ids,
+		WHEN 'swapped' THEN ARRAY(SELECT ksid_conversion_saved_steps(job))
+		WHEN 'undo' THEN ARRAY(SELECT ksid_conversion_undo(job, triggers, restoring_triggers, ids.drop_it)) END
+	FROM ksid_conversion_numbering(job) AS ids,
 		ksid_conversion_value_checks(job) AS value_checks,
 		ksid_conversion_schema_check(job, ksid_conversion_survey(job), parts) AS schema_check,
 		ksid_conversion_restoring(job, parts) AS restoring,

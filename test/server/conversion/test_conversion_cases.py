@@ -141,8 +141,9 @@ def test_a_partitioned_key(server, dbname, db, online):
 def test_a_text_key_as_django_indexes_it(db):
     create_pair(db, "varchar")
     db.rows(
-        """CREATE INDEX users_like ON users (id varchar_pattern_ops);
-        CREATE INDEX collated ON orders (user_id COLLATE "C" DESC) WHERE user_id IS NOT NULL;
+        f"""CREATE INDEX users_like ON users (id varchar_pattern_ops);
+        CREATE INDEX collated ON orders (user_id COLLATE "C" DESC) WHERE user_id > '{"0" * 26}';
+        CREATE VIEW v AS SELECT id FROM users WHERE id IN (SELECT user_id FROM orders);
         ALTER TABLE orders ALTER user_id SET DEFAULT current_setting('app.user', true)"""
     )
     convert(db, "users")

@@ -87,6 +87,26 @@ def test_what_needs_a_number(db):
     assert_refused(db, cases, **NUMBERS)
 
 
+def test_what_needs_a_string(db):
+    create_pair(db, "varchar")
+    cases = [
+        ("CREATE VIEW v AS SELECT n FROM users WHERE id = 'guest'", 'public.v .* "guest"'),
+        ("CREATE UNIQUE INDEX i ON users (lower(id))", "index public.i"),
+        ("ALTER TABLE orders ALTER user_id SET DEFAULT ''", "column user_id"),
+    ]
+    assert_refused(db, cases)
+
+
+def test_a_conversion_keeps_to_its_first_arguments(db):
+    create_pair(db, "bigint")
+    db.rows(statements(db, "users", **NUMBERS)[0])
+    for options in {"online": False}, {"target": "uuidv7"}:
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="a different conversion"):
+            statements(db, "users", **NUMBERS, **options)
+    convert(db, "users", target="undo")
+    convert(db, "users", target="uuidv7", **NUMBERS)
+
+
 def test_other_peoples_objects(db, dbname):
     db.rows(f"CREATE ROLE {dbname}_a; GRANT ALL ON SCHEMA public TO PUBLIC; SET ROLE {dbname}_a")
     create_pair(db, "uuid")
@@ -188,8 +208,6 @@ def test_a_stale_statement_undoes_no_later_change(server, dbname, db, change):
     db.rows(change)
     with pytest.raises(errors.ObjectNotInPrerequisiteState, match="is not as it was"):
         db.rows(swap)
-    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="a different conversion"):
-        statements(db, "users", online=False)
     convert(db, "users")
 
 
