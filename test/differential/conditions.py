@@ -45,6 +45,7 @@ class Conditions:
         self.prepared = prepared
         self.parameters: list[tuple[str, str]] = []
         self.joined: dict[str, str] = {}  # columns of other relations, by type
+        self.has_joined = False
         self.may_overflow = False
         self.forms_used: set[str] = set()
 
@@ -313,7 +314,7 @@ class Conditions:
 
     def join(self, relation: Relation, columns: dict[str, str]) -> str:
         """A condition whose operands are mostly the given columns."""
-        self.joined = columns
+        self.joined, self.has_joined = columns, True
         condition = self.tree(relation, 1)
         self.joined = {}
         return condition

@@ -124,7 +124,8 @@ class Tester:
             self.counts["with rows"] += any(row.strip("|") for row in off.rows)
             self.counts["errors"] += off.sqlstate != SUCCESS
             if (found := fault(schema.setup, statement, on, off)) and not self.has_seen_enough():
-                self.investigate(schema.setup, statement, place, found, found == excess(on, off))
+                is_cost = found == excess(statement, on, off)
+                self.investigate(schema.setup, statement, place, found, is_cost)
 
     def investigate(
         self, setup: list[str], statement: Statement, place: int, found: str, is_cost: bool

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from cluster import Cluster, wait_until
 from plans import build_library
 from schema import MAKE_HYPERTABLE
-from statements import Statement
+from statements import JOINED, Statement
 
 PRELUDE = [
     "SET client_min_messages = error",
@@ -36,6 +36,10 @@ OFF = ["ksid.enable_time_rewrite = off", "search_path = plain, trial, public"]
 # The rewrite may cost so many times as much as its absence, and these amounts more.
 COST_FACTOR = 3
 ALLOWANCES = {"kB to plan": 1024, "buffers": 200}
+
+# A join by the key, like one by a real column's index, is planned for each partition and reads
+# its pages again for each row of the other side.
+JOIN_COST_FACTOR = 12
 
 # The server has bugs of its own in pruning and in index scans. This plan avoids them.
 PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"]
@@ -184,17 +188,19 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     return OTHER_ORDER if sorted(on.rows) == sorted(off.rows) else OTHER_ROWS
 
 
-def excess(on: Outcome, off: Outcome) -> str | None:
+def excess(statement: Statement, on: Outcome, off: Outcome) -> str | None:
+    factor = JOIN_COST_FACTOR if JOINED in statement.features else COST_FACTOR
     if on.sqlstate == off.sqlstate == SUCCESS:
         for (unit, allowance), ours, theirs in zip(ALLOWANCES.items(), on.costs, off.costs):
-            if ours > COST_FACTOR * theirs + allowance:
+            if ours > factor * theirs + allowance:
                 return f"{ours} {unit} with the rewrite, and {theirs} without"
     return None
 
 
 def fault(setup: list[str], statement: Statement, on: Outcome, off: Outcome) -> str | None:
     """A hypertable's costs say nothing beside a plain table's."""
-    return difference(statement, on, off) or (None if has_hypertable(setup) else excess(on, off))
+    found = difference(statement, on, off)
+    return found if found or has_hypertable(setup) else excess(statement, on, off)
 
 
 def judge(cluster: Cluster, setup: list[str], statement: Statement) -> Verdict:

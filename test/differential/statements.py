@@ -43,6 +43,8 @@ PARALLEL = ["max_parallel_workers_per_gather = 1", "parallel_setup_cost = 0"]
 PARALLEL += ["parallel_tuple_cost = 0", "min_parallel_table_scan_size = 0"]
 PARALLEL += ["min_parallel_index_scan_size = 0"]
 
+JOINED = "time in a join"
+
 DIRECTIONS = ["", "", "", " DESC", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 JOINS = ["JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN"]
 X = {type: f"x.{column}" for type, column in TIME_COLUMNS.items()}
@@ -78,6 +80,8 @@ class Writer:
         (shape,) = self.rng.choices(list(SHAPES), list(SHAPES.values()))
         statement.sql = getattr(self, shape)()
         statement.features.add(shape)
+        if self.conditions.has_joined or shape in ("join_on_time", "subquery"):
+            statement.features.add(JOINED)
         if len(self.conditions.forms_used) == 1 and shape in ("bare", "scan"):
             statement.features |= self.conditions.forms_used
 
