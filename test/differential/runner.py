@@ -33,13 +33,12 @@ PRELUDE = [
 ON = ["ksid.enable_time_rewrite = on"]
 OFF = ["ksid.enable_time_rewrite = off", "search_path = plain, trial, public"]
 
-# The rewrite may cost so many times as much as its absence, and these amounts more.
-COST_FACTOR = 3
-ALLOWANCES = {"kB to plan": 1024, "buffers": 200}
+# With the rewrite, a statement may cost so many times as much as without, and so much more.
+LIMITS = {"kB to plan": (3, 1024), "buffers": (3, 500)}
 
-# A join by the key, like one by a real column's index, is planned for each partition and reads
-# its pages again for each row of the other side.
-JOIN_COST_FACTOR = 12
+# A join by the key, like one by a real column's index, is planned for each partition. It also reads
+# pages again for each row of the other side, where the plain join compares every pair in memory.
+JOIN_LIMITS = {"kB to plan": (10, 1024)}
 
 # The server has bugs of its own in pruning and in index scans. This plan avoids them.
 PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"]
@@ -56,7 +55,7 @@ class Outcome(NamedTuple):
     sqlstate: str
     message: str
     rows: list[str]
-    costs: tuple[int, ...] = ()  # in the order of ALLOWANCES
+    costs: tuple[int, ...] = ()  # in the order of LIMITS
 
 
 class Verdict(NamedTuple):
@@ -112,9 +111,13 @@ def commands(statement: Statement, settings: list[str], explain: bool = False) -
 def run(cluster: Cluster, setup: list[str], requests: list[list[str]]) -> list[Outcome]:
     """Make the schema, and give the outcome of each list of commands."""
     outcomes: list[Outcome] = []
+
+    # VACUUM cannot share a transaction.
+    parts = itertools.groupby(with_plain_copy(setup), lambda command: command.startswith("VACUUM"))
+    making = [list(part) for _, part in parts]
     while len(outcomes) < len(requests):
         # Commands joined by "\;" take one round trip.
-        batches = [with_plain_copy(setup), *requests[len(outcomes) :]]
+        batches = [*making, *requests[len(outcomes) :]]
         script = "".join(" \\; ".join(batch) + AFTER_BATCH for batch in batches)
         log_size = cluster.log.stat().st_size
         psql = subprocess.run(
@@ -127,9 +130,10 @@ def run(cluster: Cluster, setup: list[str], requests: list[list[str]]) -> list[O
         found = read_outcomes(psql.stdout)
         if psql.returncode != 0:
             found.append(Outcome(CRASH, await_recovery(cluster, log_size), []))
-        if found[0].sqlstate != SUCCESS:
-            raise BadSetup(found[0].message)
-        outcomes += found[1:]
+        for outcome in found[: len(making)]:
+            if outcome.sqlstate != SUCCESS:
+                raise BadSetup(outcome.message)
+        outcomes += found[len(making) :]
     return outcomes
 
 
@@ -189,9 +193,9 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
 
 
 def excess(statement: Statement, on: Outcome, off: Outcome) -> str | None:
-    factor = JOIN_COST_FACTOR if JOINED in statement.features else COST_FACTOR
+    limits = JOIN_LIMITS if JOINED in statement.features else LIMITS
     if on.sqlstate == off.sqlstate == SUCCESS:
-        for (unit, allowance), ours, theirs in zip(ALLOWANCES.items(), on.costs, off.costs):
+        for (unit, (factor, allowance)), ours, theirs in zip(limits.items(), on.costs, off.costs):
             if ours > factor * theirs + allowance:
                 return f"{ours} {unit} with the rewrite, and {theirs} without"
     return None

@@ -267,12 +267,7 @@ class Schema:
 
         self.setup = [*self.a.setup, *self.b.setup, *self.times()]
         self.setup += spellings.setup(values)
-        if values.chance(0.5):
-            # As if vacuumed, which cannot be done in a transaction, for index-only scans.
-            self.setup.append(
-                "UPDATE pg_class SET relallvisible = 1000 WHERE relkind = 'r' AND relnamespace"
-                " IN (to_regnamespace(current_schema), to_regnamespace('_timescaledb_internal'))"
-            )
+        self.setup += ["VACUUM a, b"] * values.chance(0.5)  # for index-only scans
         if self.a.is_secured or self.b.is_secured:
             self.setup += [f"GRANT ALL ON ALL TABLES IN SCHEMA trial TO {ROLE}", f"SET ROLE {ROLE}"]
 

@@ -19,6 +19,8 @@
 #include "planner/order/order.h"
 #include "planner/query/query.h"
 
+#define MANY_ROWS 10
+
 typedef struct Substitution
 {
 	PlannerInfo *root;
@@ -174,9 +176,11 @@ add_index_only_paths(PlannerInfo *root, RelOptInfo *rel)
 {
 	ListCell *cell;
 
-	/* Such a scan is no faster unless pages are all visible, and ours are not parameterized. */
-	if (rel->allvisfrac == 0 || !bms_is_empty(rel->lateral_relids) ||
-		is_inheritance_child(root, rel))
+	/* Planning the scan is worth while only for many rows, on pages that are all visible. */
+	if (rel->allvisfrac == 0 || rel->rows < MANY_ROWS || root->minmax_aggs != NIL ||
+		(root->limit_tuples > 0 && root->query_pathkeys != NIL))
+		return;
+	if (!bms_is_empty(rel->lateral_relids) || is_inheritance_child(root, rel))
 		return;
 
 	foreach(cell, rel->indexlist)
