@@ -1,9 +1,11 @@
 """The time in the ID, beside a real created_at column and its indexes."""
 
+import release
+import released
 from cluster import Session
 from generators import rows as series
 from harness import Bench, Table, start_server, timer
-from planner import REPEATS, repeated
+from planner import REPEATS, instructions, repeated
 from storage import IN_MEMORY
 
 TENANTS = 100
@@ -12,6 +14,7 @@ DAY = "timestamptz '2024-06-01+00'"
 NEXT_DAY = "timestamptz '2024-06-02+00'"
 KEYS = "CREATE INDEX ON {0} (tenant, id); ALTER TABLE {0} ADD PRIMARY KEY (id)"
 BY_TIME = "CREATE INDEX ON {0} (created_at, id); CREATE INDEX ON {0} (tenant, created_at, id)"
+UNPARTITIONED = ("real", "ids", "view", "stored", "uuid_view")
 
 # In each query, {0} is the relation, and {1} to {3} are the times and {4} the ID of some rows.
 ORDERING = {
@@ -33,6 +36,8 @@ ORDERING = {
     "IN, 3 times": "SELECT * FROM {0} WHERE created_at IN ('{1}', '{2}', '{3}')",
     "= ANY, unknown when planned": """SELECT * FROM {0}
         WHERE created_at = ANY ((SELECT ARRAY['{1}', '{2}', '{3}'])::timestamptz[])""",
+    "A week's count by day": f"""SELECT created_at::date, count(*) FROM {{0}}
+        WHERE created_at >= {DAY} AND created_at < timestamptz '2024-06-08+00' GROUP BY 1""",
     "IS NULL": "SELECT * FROM {0} WHERE created_at IS NULL",
 }
 
@@ -98,21 +103,29 @@ def written_out(query: str) -> str:
     return selected.replace("created_at", "ulid_timestamp(id)")
 
 
-def ordering(bench: Bench, db: Session) -> Table:
-    table = Table("Against an indexed created_at: times as long")
-    middle = f"FROM real WHERE n - {bench.rows // 4} IN (0, 1000, 2000) ORDER BY n"
+def spell_out(db: Session, rows: int) -> dict[str, dict[str, str]]:
+    """Each query of ORDERING, for each relation."""
+    middle = f"FROM real WHERE n - {rows // 2} IN (0, 1000, 2000) ORDER BY n"
     times = db.column(f"SELECT created_at::text {middle}")
     ids = db.rows(f"SELECT id::uuid::text, uuidv7_from_ulid(id)::text {middle}")[0]
 
+    result = {}
     for name, query in ORDERING.items():
-        plain = ("real", "ids", "view", "stored", "uuid_view")
         sql = {
             relation: query.format(relation, *(times * 3)[:3], ids[relation == "uuid_view"])
-            for relation in (*plain, "real_weeks", "view_weeks")
+            for relation in (*UNPARTITIONED, "real_weeks", "view_weeks")
         }
-        sql["ids"] = written_out(sql["ids"])
-        best = bench.best({r: timer(db, repeated(sql[r])) for r in plain}, more=3)
-        best |= bench.best({r: timer(db, repeated(sql[r], 10)) for r in sql if r not in plain})
+        result[name] = sql | {"ids": written_out(sql["ids"])}
+    return result
+
+
+def ordering(bench: Bench, db: Session) -> Table:
+    table = Table("Against an indexed created_at: times as long")
+    for name, sql in spell_out(db, bench.rows // 2).items():
+        best = bench.best({r: timer(db, repeated(sql[r])) for r in UNPARTITIONED}, more=3)
+        best |= bench.best(
+            {r: timer(db, repeated(sql[r], 10)) for r in sql if r not in UNPARTITIONED}
+        )
         table.add(
             {
                 "Query": name,
@@ -151,6 +164,28 @@ def queries(bench: Bench) -> list[Table]:
     with start_server(**IN_MEMORY) as server, server.connect() as db:
         make_tables(db, bench.rows // 2)
         return [ordering(bench, db), one_day(bench, db)]
+
+
+def against_release(bench: Bench) -> list[Table]:
+    """Instructions, since the differences are smaller than the noise in a time."""
+    if not release.is_installed():
+        return []
+    table = Table("Queries by time: instructions, over those of the last release")
+    headings = {"ids": "Written out", "stored": "Generated column", "view_weeks": "Partitioned"}
+    rows, counts = bench.rows // 20, []
+    for bindir in (None, released.BINDIR):
+        with start_server(bindir) as server:
+            with server.connect() as db:
+                make_tables(db, rows)
+                spelled = spell_out(db, rows).values()
+            server.stop()
+            scripts = [repeated(" ".join(sql[r].split()), 5) for sql in spelled for r in headings]
+            counts.append(instructions(server, "SPI_execute_extended", "", scripts))
+
+    ratios = (round(now / before, 2) for now, before in zip(*counts))
+    for name in ORDERING:
+        table.add({"Query": name, **{heading: next(ratios) for heading in headings.values()}})
+    return [table]
 
 
 def savings(bench: Bench) -> list[Table]:

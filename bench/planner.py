@@ -1,6 +1,8 @@
-"""Time predicates, and what the planner hook costs other queries."""
+"""Time predicates, long lists of times, and what the planner hooks cost other queries."""
 
 import re
+import shutil
+from pathlib import Path
 
 from cluster import Cluster
 from formats import SQL_TYPES, id_at
@@ -68,41 +70,102 @@ QUERIES = {
 }
 
 
-def planning_instructions(server: Cluster, dbname: str, script: str) -> int:
-    """Counted by callgrind in a single-user backend, inside the planner only."""
-    counts = server.dir / "callgrind.out"
-    options = f"--tool=callgrind --toggle-collect=pg_plan_query --callgrind-out-file={counts}"
+def instructions(server: Cluster, function: str, setup: str, scripts: list[str]) -> list[int]:
+    """Counted by callgrind inside a function of the stopped server, as it runs each script again."""
+    marker, counts = "pg_postmaster_start_time", server.dir / "callgrind.out"
+    lines = [setup, *scripts, *(f"SELECT {marker}()\n{script}" for script in [*scripts, ""])]
+    valgrind = f"--tool=callgrind --toggle-collect={function} --dump-before={marker}"
+    postgres = [server.program("postgres"), "--single", "-D", server.data, "postgres"]
     server.run(
-        "valgrind",
-        *options.split(),
-        "postgres",
-        "--single",
-        "-D",
-        server.data,
-        dbname,
-        stdin=script,
+        str(shutil.which("valgrind")),
+        *valgrind.split(),
+        f"--callgrind-out-file={counts}",
+        *postgres,
+        stdin="\n".join(lines),
     )
-    return int(re.findall(r"^summary: (\d+)", counts.read_text(), re.MULTILINE)[0])
+    dumps = [Path(f"{counts}.{number + 2}").read_text() for number in range(len(scripts))]
+    return [int(re.findall(r"^summary: (\d+)", dump, re.MULTILINE)[0]) for dump in dumps]
 
 
 def overhead(bench: Bench) -> list[Table]:
     table = Table("Planning a query without IDs")
     with start_server() as server:
-        server.sql("CREATE DATABASE plain")
-        for dbname in ("postgres", "plain"):
-            server.sql(SCHEMA, dbname=dbname)
+        server.sql(SCHEMA)
         server.stop()
+        scripts = [f"EXPLAIN {sql}\n" * REPEATS for sql in QUERIES.values()]
+        counts = [instructions(server, "pg_plan_query", s, scripts) for s in ("", "LOAD 'ksid'")]
 
-        for name, sql in QUERIES.items():
-            script = f"EXPLAIN {sql}\n" * REPEATS
-            plain = planning_instructions(server, "plain", script)
-            loaded = planning_instructions(server, "postgres", f"LOAD 'ksid'\n{script}")
-            table.add(
-                {
-                    "Query": name,
-                    "Instructions without ksid": plain // REPEATS,
-                    "With it loaded": loaded // REPEATS,
-                    "Percent more": round((loaded / plain - 1) * 100, 2),
-                }
-            )
+    for name, plain, loaded in zip(QUERIES, *counts):
+        table.add(
+            {
+                "Query": name,
+                "Instructions without ksid": plain // REPEATS,
+                "With it loaded": loaded // REPEATS,
+                "Percent more": round((loaded / plain - 1) * 100, 2),
+            }
+        )
+    return [table]
+
+
+PEAK_KB = r"SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::int"
+LIST_TABLES = f"""
+    CREATE TABLE days (id ulid PRIMARY KEY) PARTITION BY RANGE (id);
+    SELECT ksid_create_partitions('days', '2024-01-01', '2024-12-31', '1 day');
+    INSERT INTO days SELECT ulid_min(to_timestamp({START} + n * 28800)) FROM {series(1000)};
+    CREATE TABLE no_index AS SELECT ulid_min(to_timestamp({START} + n * 300)) id, n
+    FROM {series(100000)};
+    CREATE TABLE keyed AS TABLE no_index; ALTER TABLE keyed ADD PRIMARY KEY (id); ANALYZE;
+    CREATE ROLE reader; GRANT SELECT ON keyed TO reader"""
+
+# The usual number of times, and what follows FROM. They are spread evenly over the year.
+LISTS = {
+    "IN, 365 partitions": (1000, "days WHERE ulid_timestamp(id) IN ({list})"),
+    "= ANY, unknown when planned, 365 partitions": (
+        20000,
+        "days WHERE ulid_timestamp(id) = ANY (ARRAY({query}))",
+    ),
+    "IN, no index": (2000, "no_index WHERE ulid_timestamp(id) IN ({list})"),
+    "IN, or an unindexed column": (2000, "keyed WHERE n = -1 OR ulid_timestamp(id) IN ({list})"),
+}
+
+
+def on_and_off(bench: Bench, server: Cluster, sql: str, setup: str = "") -> dict[str, object]:
+    """Memory is how far a new connection's peak rises, so the time is of its second run."""
+    peaks = {}
+    with server.connect() as on, server.connect() as off:
+        sessions = {"on": on, "off": off}
+        for state, db in sessions.items():
+            before = db.value(PEAK_KB)
+            db.rows(f"SET ksid.enable_time_rewrite = {state}; {setup}; {sql}; RESET ROLE")
+            peaks[state] = db.value(PEAK_KB) - before
+        best = bench.best({state: timer(db, sql, setup) for state, db in sessions.items()})
+    return {
+        "ms, off": round(best["off"] * 1000, 1),
+        "Time, on / off": round(best["on"] / best["off"], 2),
+        "MB, off": round(peaks["off"] / 1024),
+        "Memory, on / off": round(peaks["on"] / peaks["off"], 2),
+    }
+
+
+def lists(bench: Bench) -> list[Table]:
+    table = Table("Long lists, and a role that may call only ulid_timestamp")
+    with start_server() as server:
+        server.sql(LIST_TABLES)
+        for name, (usual, source) in LISTS.items():
+            for count in (max(usual * times * bench.rows // 1000000, 2) for times in (1, 10)):
+                query = f"SELECT to_timestamp({START} + n * {364 * 86400 // count}) t"
+                query += f" FROM {series(count)}"
+                ((listed,),) = server.sql(
+                    f"SELECT string_agg(quote_literal(t), ',') FROM ({query}) q"
+                )
+                sql = "SELECT count(*) FROM " + source.format(list=listed, query=query)
+                table.add({"Query": name, "Times": count, **on_and_off(bench, server, sql)})
+
+        server.sql(
+            """REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA public FROM PUBLIC;
+               GRANT EXECUTE ON FUNCTION ulid_timestamp TO reader"""
+        )
+        sql = "SELECT count(*) FROM keyed WHERE ulid_timestamp(id) < '2024-06-01'"
+        costs = on_and_off(bench, server, sql, "SET ROLE reader")
+        table.add({"Query": "That role", "Times": 1, **costs})
     return [table]
