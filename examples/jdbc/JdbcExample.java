@@ -64,6 +64,9 @@ public final class JdbcExample {
     expect(id, column(conn, "UPDATE events SET id = ? WHERE id = ? RETURNING id", id, uuid));
     expect(id, column(conn, "UPDATE events SET id = ? WHERE id = ? RETURNING id", uuid, id));
 
+    // The key answered all of these: none read the whole table.
+    expect("0", column(conn, "SELECT pg_stat_get_xact_numscans('events'::regclass)"));
+
     // A ksuid is a string too, and a Snowflake ID is a long.
     String order = column(conn, "INSERT INTO orders (body) VALUES ('hi') RETURNING id").get(0);
     expect(order, column(conn, "SELECT id FROM orders WHERE id = ?", order));

@@ -1,9 +1,8 @@
 module example
 
-go 1.19
+go 1.25
 
 require (
-	github.com/jackc/pgtype v1.10.0
-	github.com/jackc/pgx/v4 v4.15.0
+	github.com/jackc/pgx/v5 v5.9.2
 	github.com/oklog/ulid/v2 v2.0.2
 )
