@@ -41,6 +41,8 @@ SECTIONS = {
     "xid8": horizon.beside_xid8,
     "predicates": planner.predicates,
     "created-at": created_at.queries,
+    "release-created-at": created_at.against_release,
+    "lists": planner.lists,
     "savings": created_at.savings,
     "planning": planner.overhead,
     "public-ids": public_id.section,
