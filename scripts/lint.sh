@@ -18,7 +18,7 @@ if [ "${1:-}" = --fix ]; then
 	clang-format -i "${c_files[@]}"
 	shfmt -w "${scripts[@]}"
 	black -q "${python_files[@]}"
-	exec examples/lint.sh --fix
+	exec clients/lint.sh --fix
 fi
 
 tidy() {
@@ -66,7 +66,7 @@ check black -q --check --diff "${python_files[@]}"
 check flake8 "${python_files[@]}"
 check /usr/bin/mypy --cache-dir=/dev/null bench scripts test/lib test/soak.py
 check /usr/bin/mypy --cache-dir=/dev/null test/differential # apart, since it has a main.py too
-check examples/lint.sh
+check clients/lint.sh
 check scripts/lint-workflows.sh
 check scripts/generate.sh --check
 

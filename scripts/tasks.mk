@@ -52,9 +52,9 @@ test-cross:
 test-memory:
 	@test/memory.sh
 
-# CLIENTS="psycopg jdbc" chooses among the folders of examples/.
+# CLIENTS="python jdbc" chooses among the folders of clients/ and examples/.
 test-clients:
-	@examples/run.sh $(CLIENTS)
+	@clients/run.sh $(CLIENTS)
 
 # With TimescaleDB, pg_partman and pg_cron.
 test-engines:
