@@ -2006,14 +2006,16 @@ BEGIN
 	ELSIF target = 'undo' OR old_type = job.new_type THEN
 		RETURN;
 	ELSIF job.numbered AND time_column IS NULL THEN
-		RAISE invalid_parameter_value USING MESSAGE = format('converting the integer %s needs a time_column', job.title),
+		RAISE invalid_parameter_value USING
+			MESSAGE = format('converting the integer %s needs a time_column', job.title),
 			HINT = 'Name the column that says when each row was made, as in time_column => ''created_at''.';
 	ELSIF NOT job.numbered AND time_column IS NOT NULL THEN
 		RAISE invalid_parameter_value USING MESSAGE = 'time_column is only for an integer key',
 			DETAIL = format('The values of %s keep the time that they have.', job.title);
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_begin(regclass, name, text, name, boolean, boolean) IS 'internal: checks the arguments of a conversion';
+COMMENT ON FUNCTION ksid_conversion_begin(regclass, name, text, name, boolean, boolean)
+	IS 'internal: checks the arguments of a conversion';
 
 -- The key and all that refers to it, in every partition, less what has the new type already.
 CREATE FUNCTION ksid_conversion_find_columns(INOUT job ksid_conversion_job)
@@ -2067,17 +2069,20 @@ BEGIN
 		FROM shown JOIN pg_depend ON (refobjid, refobjsubid) = (rel, attnum)
 		JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid),
 			regexp_matches(ev_action::text, format(
-				':resno (\d+) :resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl %s :resorigcol %s ', rel, attnum), 'g') AS entry)
+				':resno (\d+) :resname ((?:\\.|\S)+) :ressortgroupref \d+ :resorigtbl %s :resorigcol %s ',
+				rel, attnum), 'g') AS entry)
 	SELECT array_agg(DISTINCT name) INTO job.aliases FROM shown;
 
 	-- A function that another role has put under one of our names does not count.
 	job.made := ARRAY(SELECT substr(proname, length(job.tag) + 2) FROM pg_proc JOIN pg_class ON pg_class.oid = job.tab
-					  WHERE starts_with(proname, job.tag || '_') AND (pronamespace, proowner) = (relnamespace, relowner));
+					  WHERE starts_with(proname, job.tag || '_')
+							AND (pronamespace, proowner) = (relnamespace, relowner));
 
 	job.mode := CASE WHEN job.target = 'undo' THEN 'undo' WHEN job.columns = '{}' THEN 'swapped'
 		WHEN job.online THEN 'online' ELSE 'offline' END;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_find_columns(ksid_conversion_job) IS 'internal: finds the columns that a conversion changes';
+COMMENT ON FUNCTION ksid_conversion_find_columns(ksid_conversion_job)
+	IS 'internal: finds the columns that a conversion changes';
 
 CREATE FUNCTION ksid_conversion_vet_columns(INOUT job ksid_conversion_job)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -2114,19 +2119,22 @@ BEGIN
 
 	IF FOUND THEN
 		RAISE feature_not_supported USING HINT = refusal.hint,
-			MESSAGE = format('cannot convert %s: column %s.%I %s', job.title, refusal.tab, refusal.name, refusal.problem);
+			MESSAGE = format('cannot convert %s: column %s.%I %s', job.title, refusal.tab, refusal.name,
+				refusal.problem);
 	END IF;
 
 	-- A filler's name stands for the target, the time column and its table's columns.
 	IF (job.mode = 'offline' AND job.made <> '{}') OR (job.mode = 'online' AND EXISTS (
-		SELECT name FROM unnest(job.made) name WHERE name ~ '^fill_[0-9a-f]{8}$' EXCEPT SELECT filler FROM unnest(job.columns)))
+		SELECT name FROM unnest(job.made) name WHERE name ~ '^fill_[0-9a-f]{8}$'
+		EXCEPT SELECT filler FROM unnest(job.columns)))
 	THEN
 		RAISE object_not_in_prerequisite_state USING
 			MESSAGE = format('a different conversion of %s is under way', job.title),
 			HINT = 'Finish it with the arguments that began it, or give it up with target => ''undo''.';
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_vet_columns(ksid_conversion_job) IS 'internal: refuses columns that cannot be converted';
+COMMENT ON FUNCTION ksid_conversion_vet_columns(ksid_conversion_job)
+	IS 'internal: refuses columns that cannot be converted';
 
 CREATE FUNCTION ksid_conversion_vet_tables(INOUT job ksid_conversion_job)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -2186,7 +2194,8 @@ BEGIN
 		 'Take the table out of the publication, convert it, and have the subscribers copy it anew.'),
 		(job.online, 'is in publication ' || whole || ', whose subscribers would stop at the working column',
 		 'Give the table a column list in the publication' || offline),
-		((job.numbered OR c.old_type = 'bytea'::regtype) AND EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = c.tab),
+		((job.numbered OR c.old_type = 'bytea'::regtype)
+			AND EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = c.tab),
 		 'is filled by a subscription, which would go on sending the old values',
 		 'Convert the publisher''s table, and copy it anew.')
 	) AS test (applies, problem, hint)
@@ -2197,7 +2206,8 @@ BEGIN
 			MESSAGE = format('cannot convert %s: table %s %s', job.title, refusal.tab, refusal.problem);
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_vet_tables(ksid_conversion_job) IS 'internal: refuses tables that cannot be converted';
+COMMENT ON FUNCTION ksid_conversion_vet_tables(ksid_conversion_job)
+	IS 'internal: refuses tables that cannot be converted';
 
 --
 -- ksid_conversion(): finding what depends on the columns
@@ -2227,6 +2237,10 @@ COMMENT ON TYPE ksid_conversion_part IS 'internal: an object that a conversion c
 
 -- The query that lists the parts.  It is returned as text because the statements run it too:
 -- they restore each object as it was when they were made, so they must notice a later change.
+--
+-- It follows pg_depend from the columns, and online adds the update triggers (bit 16 of tgtype),
+-- without the condition that a conversion gives them.  It leaves out what any conversion has
+-- made, and the triggers and constraints that the server makes for others.
 CREATE FUNCTION ksid_conversion_survey(job ksid_conversion_job) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -2234,37 +2248,51 @@ BEGIN
 		WITH RECURSIVE used (class, id, subid) AS (
 			SELECT seed.* FROM pg_attribute, LATERAL (
 				SELECT 'pg_class'::regclass, attrelid, attnum::integer
-				UNION SELECT tableoid, oid, 0 FROM pg_trigger WHERE %L AND tgrelid = attrelid AND tgtype & 16 > 0) AS seed (class, id, subid)
+				UNION
+				SELECT tableoid, oid, 0 FROM pg_trigger WHERE %L AND tgrelid = attrelid AND tgtype & 16 > 0
+			) AS seed (class, id, subid)
 			WHERE (attrelid, attname) IN (VALUES %s)
 			UNION
-			SELECT CASE WHEN r.oid IS NULL THEN classid ELSE 'pg_class'::regclass END::regclass, coalesce(ev_class, objid), objsubid
+			SELECT CASE WHEN r.oid IS NULL THEN classid::regclass ELSE 'pg_class' END, coalesce(ev_class, objid), objsubid
 			FROM used JOIN pg_depend ON (refclassid, refobjid) = (class, id) AND subid IN (0, refobjsubid)
 			LEFT JOIN pg_rewrite r ON (classid, objid, rulename) = (r.tableoid, r.oid, '_RETURN'))
-		SELECT class, id, subid, concat_ws(' ', object, CASE class
-			WHEN 'pg_class'::regclass THEN (SELECT concat(pg_get_indexdef(id), pg_get_viewdef(id),
-				(SELECT (indisreplident, indisclustered) FROM pg_index WHERE indexrelid = id),
-				CASE relkind WHEN 'v' THEN (relowner::regrole, reloptions, coalesce(relacl, acldefault('r', relowner))) END,
-				ARRAY(SELECT (attname, attnotnull, attacl) FROM pg_attribute
-					  WHERE attrelid = id AND (attnum = subid OR relkind = 'v') ORDER BY attnum)) FROM pg_class WHERE oid = id)
+		SELECT class, id, subid, concat(object, CASE class
+			WHEN 'pg_class'::regclass THEN (
+				SELECT concat(pg_get_indexdef(id), pg_get_viewdef(id),
+					(SELECT (indisreplident, indisclustered) FROM pg_index WHERE indexrelid = id),
+					CASE relkind WHEN 'v' THEN (relowner::regrole, reloptions, coalesce(relacl, acldefault('r', relowner))) END,
+					ARRAY(SELECT (attname, attnotnull, attacl) FROM pg_attribute
+						  WHERE attrelid = id AND (attnum = subid OR relkind = 'v') ORDER BY attnum))
+				FROM pg_class WHERE oid = id)
 			WHEN 'pg_attrdef'::regclass THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE oid = id)
 			WHEN 'pg_constraint'::regclass THEN pg_get_constraintdef(id)
-			WHEN 'pg_trigger'::regclass THEN (SELECT tgenabled::text || regexp_replace(regexp_replace(pg_get_triggerdef(id),
-				'current_setting..ksid_conversion.*?NOT TRUE', ''), 'WHEN|AND|[() ]', '', 'g') FROM pg_trigger WHERE oid = id)
-			WHEN 'pg_policy'::regclass THEN (SELECT (polcmd, polpermissive, polroles::regrole[], pg_get_expr(polqual, polrelid),
-				pg_get_expr(polwithcheck, polrelid))::text FROM pg_policy WHERE oid = id)
-			WHEN 'pg_publication_rel'::regclass THEN ARRAY(SELECT pg_describe_object(refclassid, refobjid, refobjsubid)
-				FROM pg_depend WHERE (classid, objid) = (class, id) ORDER BY 1)::text END,
-			ARRAY(SELECT description FROM pg_description WHERE (classoid, objoid) = (class, id) AND subid IN (0, objsubid) ORDER BY objsubid))
+			WHEN 'pg_trigger'::regclass THEN (
+				SELECT tgenabled::text || regexp_replace(regexp_replace(pg_get_triggerdef(id),
+					'current_setting..ksid_conversion.*?NOT TRUE', ''), 'WHEN|AND|[() ]', '', 'g')
+				FROM pg_trigger WHERE oid = id)
+			WHEN 'pg_policy'::regclass THEN (
+				SELECT concat(polcmd, polpermissive, polroles::regrole[],
+					pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))
+				FROM pg_policy WHERE oid = id)
+			WHEN 'pg_publication_rel'::regclass THEN (
+				SELECT string_agg(named, ',' ORDER BY named)
+				FROM pg_depend, pg_describe_object(refclassid, refobjid, refobjsubid) AS named
+				WHERE (classid, objid) = (class, id)) END,
+			ARRAY(SELECT description FROM pg_description
+				  WHERE (classoid, objoid) = (class, id) AND subid IN (0, objsubid) ORDER BY objsubid))
 		FROM used, pg_describe_object(class, id, subid) AS object
 		WHERE object !~ 'ksid_[0-9a-f]{8}_' AND NOT EXISTS (
-			SELECT FROM pg_trigger WHERE (tableoid, oid) = (class, id) AND tgisinternal AND (tgconstrindid <> 0 OR tgparentid = 0)
-			UNION ALL SELECT FROM pg_constraint k LEFT JOIN pg_constraint parent ON parent.oid = k.conparentid
+			SELECT FROM pg_trigger
+			WHERE (tableoid, oid) = (class, id) AND tgisinternal AND (tgconstrindid <> 0 OR tgparentid = 0)
+			UNION ALL
+			SELECT FROM pg_constraint k LEFT JOIN pg_constraint parent ON parent.oid = k.conparentid
 			WHERE (k.tableoid, k.oid) = (class, id) AND (k.contype = 'n' OR k.confrelid <> parent.confrelid))$query$,
 		job.online,
 		(SELECT coalesce(string_agg(format('(%L::regclass, %L)', tab, name), ', '), '(0, NULL)')
 		 FROM unnest(job.columns) WHERE NOT is_copy));
 END $$;
-COMMENT ON FUNCTION ksid_conversion_survey(ksid_conversion_job) IS 'internal: the query for what depends on a conversion''s columns';
+COMMENT ON FUNCTION ksid_conversion_survey(ksid_conversion_job)
+	IS 'internal: the query for what depends on a conversion''s columns';
 
 -- Whatever is of no kind named here is refused.
 CREATE FUNCTION ksid_conversion_find_parts(job ksid_conversion_job, survey text, OUT part ksid_conversion_part)
@@ -2288,7 +2316,8 @@ BEGIN
 				WHERE pg_attrdef.oid = part.objid
 					AND (relkind = 'v' OR (adrelid, adnum) IN (SELECT tab, attnum FROM unnest(job.columns))))
 			WHEN 'pg_type'::regclass THEN (
-				SELECT 'included' FROM pg_depend WHERE (classid, objid, deptype) = (part.classid, part.objid, 'i') LIMIT 1)
+				SELECT 'included' FROM pg_depend
+					WHERE (classid, objid, deptype) = (part.classid, part.objid, 'i') LIMIT 1)
 			WHEN 'pg_trigger'::regclass THEN 'trigger'
 			WHEN 'pg_policy'::regclass THEN 'policy'
 			WHEN 'pg_statistic_ext'::regclass THEN 'statistics'
@@ -2298,14 +2327,17 @@ BEGIN
 		part.rank := 9000;
 		part.problem := CASE
 			WHEN part.kind IS NULL THEN 'depends on a column that would change'
-			WHEN EXISTS (SELECT FROM pg_depend WHERE (classid, objid) = (part.classid, part.objid) AND deptype IN ('e', 'x'))
+			WHEN EXISTS (SELECT FROM pg_depend
+				WHERE (classid, objid) = (part.classid, part.objid) AND deptype IN ('e', 'x'))
 				THEN 'belongs to an extension'
-			WHEN EXISTS (SELECT FROM pg_seclabel WHERE (classoid, objoid) = (part.classid, part.objid) AND part.subid IN (0, objsubid))
+			WHEN EXISTS (SELECT FROM pg_seclabel
+				WHERE (classoid, objoid) = (part.classid, part.objid) AND part.subid IN (0, objsubid))
 				THEN 'has a security label' END;
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_find_parts(ksid_conversion_job, text) IS 'internal: lists what depends on a conversion''s columns';
+COMMENT ON FUNCTION ksid_conversion_find_parts(ksid_conversion_job, text)
+	IS 'internal: lists what depends on a conversion''s columns';
 
 --
 -- ksid_conversion(): how each kind of object is removed and restored
@@ -2319,6 +2351,7 @@ DECLARE
 	c			record;
 	alter_it	text;
 	new_default text;
+	not_null	pg_constraint;
 BEGIN
 	SELECT a.*, is_key, is_top, pg_get_expr(adbin, adrelid) AS old_default INTO c
 	FROM unnest(job.columns) col
@@ -2336,8 +2369,11 @@ BEGIN
 		part.remove := alter_it || E'DROP DEFAULT;\n';
 	END IF;
 
-	IF c.is_key AND NOT EXISTS (SELECT FROM pg_constraint WHERE (conrelid, contype) = (part.tab, 'f') AND c.attnum = ANY (conkey)) THEN
-		new_default := format('%s.%s_generate()', job.home, CASE job.target WHEN 'uuid' THEN 'uuidv7' ELSE job.target END);
+	-- A column that refers to another makes no IDs of its own.
+	IF c.is_key AND NOT EXISTS (
+		SELECT FROM pg_constraint WHERE (conrelid, contype) = (part.tab, 'f') AND c.attnum = ANY (conkey))
+	THEN
+		new_default := format('%s.%s_generate()', job.home, coalesce(nullif(job.target, 'uuid'), 'uuidv7'));
 	ELSIF NOT job.numbered THEN
 		new_default := '(' || c.old_default || ')::' || job.new_type;
 		part.trial := 'EXPLAIN SELECT ' || new_default;
@@ -2346,18 +2382,22 @@ BEGIN
 
 	-- Online the column is a new one.  From PostgreSQL 18, NOT NULL is a constraint with a name.
 	IF job.online THEN
+		SELECT * INTO not_null FROM pg_constraint WHERE (conrelid, contype, conkey) = (part.tab, 'n', ARRAY[c.attnum]);
+		IF not_null.conislocal THEN
+			part.restore := concat(part.restore,
+				format(E'ALTER TABLE %s ADD CONSTRAINT %I %s;\nCOMMENT ON CONSTRAINT %2$I ON %1$s IS %4$L;\n',
+					part.tab, not_null.conname, pg_get_constraintdef(not_null.oid),
+					obj_description(not_null.oid, 'pg_constraint')));
+		ELSIF c.attnotnull AND NOT FOUND THEN
+			part.restore := concat(part.restore, format(E'ALTER TABLE %s ALTER %I SET NOT NULL;\n', part.tab, c.attname));
+		END IF;
 		part.restore := concat(part.restore,
-			(SELECT CASE WHEN conname IS NULL THEN format(E'ALTER TABLE %s ALTER %I SET NOT NULL;\n', part.tab, c.attname)
-						 WHEN conislocal THEN format(E'ALTER TABLE %s ADD CONSTRAINT %I %s;\n', part.tab, conname, pg_get_constraintdef(oid))
-							|| coalesce(format('COMMENT ON CONSTRAINT %I ON %s IS ', conname, part.tab)
-								|| quote_literal(obj_description(oid, 'pg_constraint')) || E';\n', '') END
-			 FROM (SELECT) AS one LEFT JOIN pg_constraint ON (conrelid, contype, conkey) = (part.tab, 'n', ARRAY[c.attnum])
-			 WHERE c.attnotnull),
 			alter_it || 'SET STATISTICS ' || nullif(c.attstattarget, -1) || E';\n',
 			alter_it || 'SET (' || array_to_string(c.attoptions, ', ') || E');\n');
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_column(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over a column''s default and settings';
+COMMENT ON FUNCTION ksid_conversion_of_column(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over a column''s default and settings';
 
 CREATE FUNCTION ksid_conversion_of_sequence(INOUT part ksid_conversion_part)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -2367,7 +2407,8 @@ BEGIN
 	part.remove := format(E'DROP SEQUENCE %s;\n', part.objid::regclass)
 		FROM pg_depend WHERE (classid, objid, deptype) = (part.classid, part.objid, 'a');
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_sequence(ksid_conversion_part) IS 'internal: drops a serial column''s sequence';
+COMMENT ON FUNCTION ksid_conversion_of_sequence(ksid_conversion_part)
+	IS 'internal: drops a serial column''s sequence';
 
 -- An index, with the constraint that it serves.  As in a dump, each partition's index is made
 -- first and then attached, so that it keeps its name.
@@ -2401,7 +2442,8 @@ BEGIN
 	predicate := coalesce(' WHERE ' || pg_get_expr(i.indpred, i.indrelid), '');
 	method_on := substr(pg_get_indexdef(index), 1 + length(format('%s %I ON %s%s ',
 		create_it, i.relname, CASE i.relkind WHEN 'I' THEN 'ONLY ' END, part.tab)));
-	method_on := concat(left(method_on, length(method_on) - length(predicate)), ' TABLESPACE ' || quote_ident(i.spcname), predicate);
+	method_on := concat(left(method_on, length(method_on) - length(predicate)),
+		' TABLESPACE ' || quote_ident(i.spcname), predicate);
 
 	part.trial := CASE WHEN i.conname IS NULL THEN format('CREATE INDEX ON pg_temp.ksid_%s %s', i.indrelid, method_on)
 		ELSE format('ALTER TABLE pg_temp.ksid_%s ADD %s', i.indrelid, i.constraint_def) END;
@@ -2414,11 +2456,14 @@ BEGIN
 			|| coalesce(format('ALTER INDEX %s SET TABLESPACE ', index) || quote_ident(i.spcname) || E';\n', '');
 	ELSE
 		IF job.online AND i.relkind = 'i' THEN
-			part.twin := job.tag || '_' || left(encode(sha256(convert_to(i.relname || create_it || method_on, 'UTF8')), 'hex'), 12);
+			part.twin := job.tag || '_'
+				|| left(encode(sha256(convert_to(i.relname || create_it || method_on, 'UTF8')), 'hex'), 12);
 			part.build := method_on;
-			part.restore := format(E'ALTER INDEX %s.%s RENAME TO %I;\n', i.relnamespace::regnamespace, part.twin, i.relname)
+			part.restore := format(E'ALTER INDEX %s.%s RENAME TO %I;\n', i.relnamespace::regnamespace,
+				part.twin, i.relname)
 				|| coalesce((SELECT string_agg(format(E'ALTER TABLE %s RENAME %s TO %I;\n', index, shadow, name), '')
-							 FROM unnest(job.columns) WHERE tab = part.tab AND attnum = ANY (i.indkey) AND NOT is_copy), '');
+							 FROM unnest(job.columns)
+							 WHERE tab = part.tab AND attnum = ANY (i.indkey) AND NOT is_copy), '');
 		ELSE
 			part.restore := format(E'%s %I ON ONLY %s %s;\n', create_it, i.relname, part.tab, method_on);
 		END IF;
@@ -2434,10 +2479,12 @@ BEGIN
 		 FROM (SELECT inhrelid::regclass FROM pg_inherits WHERE inhparent = index) AS children (child)),
 		(SELECT string_agg(format(E'ALTER INDEX %s ALTER %s SET STATISTICS %s;\n', index, attnum, attstattarget), '')
 		 FROM pg_attribute WHERE attrelid = index AND attstattarget >= 0),
-		CASE WHEN i.indisreplident THEN format(E'ALTER TABLE ONLY %s REPLICA IDENTITY USING INDEX %I;\n', part.tab, i.relname) END,
+		CASE WHEN i.indisreplident
+			THEN format(E'ALTER TABLE ONLY %s REPLICA IDENTITY USING INDEX %I;\n', part.tab, i.relname) END,
 		CASE WHEN i.indisclustered THEN format(E'ALTER TABLE %s CLUSTER ON %I;\n', part.tab, i.relname) END);
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_index(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over an index';
+COMMENT ON FUNCTION ksid_conversion_of_index(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over an index';
 
 -- A check or a foreign key.  Online it comes back NOT VALID, which reads no rows but binds
 -- new ones, and is validated after the swap.
@@ -2472,7 +2519,8 @@ BEGIN
 	END IF;
 
 	IF k.contype = 'c' THEN
-		part.trial := format('ALTER TABLE pg_temp.ksid_%s ADD CHECK (%s)', k.conrelid, pg_get_expr(k.conbin, k.conrelid));
+		part.trial := format('ALTER TABLE pg_temp.ksid_%s ADD CHECK (%s)', k.conrelid,
+			pg_get_expr(k.conbin, k.conrelid));
 		RETURN;
 	END IF;
 
@@ -2490,7 +2538,8 @@ BEGIN
 		part.hint := 'Validate it first.';
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_constraint(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over a check or a foreign key';
+COMMENT ON FUNCTION ksid_conversion_of_constraint(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over a check or a foreign key';
 
 CREATE FUNCTION ksid_conversion_of_view(INOUT part ksid_conversion_part)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -2520,7 +2569,8 @@ BEGIN
 		format(E' ALTER %I SET DEFAULT %s;\n', attname, pg_get_expr(adbin, adrelid)) AS set_default
 	WHERE adrelid = part.tab;
 
-	IF NOT has_schema_privilege(view.relowner, view.relnamespace, 'CREATE') AND current_setting('is_superuser') = 'off' THEN
+	IF NOT has_schema_privilege(view.relowner, view.relnamespace, 'CREATE')
+		AND current_setting('is_superuser') = 'off' THEN
 		part.problem := format('belongs to %s, who may not create it again', view.relowner::regrole);
 		part.hint := format('Grant that role CREATE on schema %s.', view.relnamespace::regnamespace);
 	END IF;
@@ -2544,13 +2594,16 @@ BEGIN
 	IF t.tgparentid = 0 THEN
 		pieces := regexp_match(pg_get_triggerdef(t.oid),
 			format('^(%1$s FOR EACH (?:ROW|STATEMENT))(?: WHEN \((%1$s)\))?( EXECUTE FUNCTION %1$s)$', sql));
-		condition := regexp_replace(pieces[2], '\(\(\(current_setting\(''ksid_conversion\.working''.*? IS NOT TRUE\)', '');
+		condition := regexp_replace(pieces[2],
+			'\(\(\(current_setting\(''ksid_conversion\.working''.*? IS NOT TRUE\)', '');
 		condition := nullif(regexp_replace(condition, '^\( AND ', '('), '');
 
-		part.trial := format('CREATE VIEW pg_temp.ksid_%s AS SELECT FROM %s old, %2$s new WHERE ', t.oid, part.tab) || condition;
+		part.trial := format('CREATE VIEW pg_temp.ksid_%s AS SELECT FROM %s old, %2$s new WHERE ', t.oid, part.tab)
+			|| condition;
 		part.remove := format(E'DROP TRIGGER %I ON %s;\n', t.tgname, part.tab);
 		part.restore := concat(pieces[1], ' WHEN (' || condition || ')', pieces[3], E';\n');
 
+		-- An update trigger, and not INSTEAD OF.
 		IF t.tgtype & 16 > 0 AND t.tgtype & 64 = 0 AND (job.online OR condition IS DISTINCT FROM pieces[2]) THEN
 			part.restore := format(
 				E'IF EXISTS (SELECT FROM pg_attribute WHERE attrelid = %L::regclass::oid AND attname ~ ''^ksid_[0-9a-f]{8}_'') THEN\n'
@@ -2563,17 +2616,20 @@ BEGIN
 		|| CASE t.tgenabled WHEN 'D' THEN 'DISABLE' WHEN 'A' THEN 'ENABLE ALWAYS' WHEN 'R' THEN 'ENABLE REPLICA' END
 		|| format(E' TRIGGER %I;\n', t.tgname));
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_trigger(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over a trigger';
+COMMENT ON FUNCTION ksid_conversion_of_trigger(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over a trigger';
 
 CREATE FUNCTION ksid_conversion_of_policy(INOUT part ksid_conversion_part)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	SELECT polrelid,
-		format('CREATE VIEW pg_temp.ksid_%s AS SELECT FROM %s WHERE %s', oid, polrelid::regclass, concat_ws(' AND ', qual, with_check)),
+		format('CREATE VIEW pg_temp.ksid_%s AS SELECT FROM %s WHERE %s', oid, polrelid::regclass,
+			concat_ws(' AND ', qual, with_check)),
 		format(E'DROP POLICY %I ON %s;\n', polname, polrelid::regclass),
 		format(E'CREATE POLICY %I ON %s AS %s FOR %s TO %s%s%s;\n', polname, polrelid::regclass,
 			CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
-			CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+			CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE'
+				ELSE 'ALL' END,
 			CASE polroles WHEN '{0}' THEN 'PUBLIC' ELSE array_to_string(polroles::regrole[], ', ') END,
 			' USING (' || qual || ')', ' WITH CHECK (' || with_check || ')')
 	INTO part.tab, part.trial, part.remove, part.restore
@@ -2586,17 +2642,19 @@ CREATE FUNCTION ksid_conversion_of_statistics(INOUT part ksid_conversion_part)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	SELECT stxrelid,
-		format('CREATE VIEW pg_temp.ksid_%s AS SELECT ROW(%s) IS NULL FROM %s', oid, pg_get_statisticsobjdef_columns(oid), stxrelid::regclass),
+		format('CREATE VIEW pg_temp.ksid_%s AS SELECT ROW(%s) IS NULL FROM %s', oid,
+			pg_get_statisticsobjdef_columns(oid), stxrelid::regclass),
 		format(E'DROP STATISTICS %s;\n', name),
 		concat(pg_get_statisticsobjdef(oid), format(E';\nALTER STATISTICS %s OWNER TO %s;\n', name, stxowner::regrole),
 			'ALTER STATISTICS ' || name || ' SET STATISTICS ' || nullif(stxstattarget, -1) || E';\n'),
-		format(E'ANALYZE %s;\n', stxrelid::regclass),
-		CASE WHEN NOT pg_has_role(stxowner, 'USAGE') THEN format('belongs to %s', stxowner::regrole) ELSE part.problem END
-	INTO part.tab, part.trial, part.remove, part.restore, part.validate, part.problem
+		CASE WHEN NOT pg_has_role(stxowner, 'USAGE') THEN format('belongs to %s', stxowner::regrole)
+			ELSE part.problem END
+	INTO part.tab, part.trial, part.remove, part.restore, part.problem
 	FROM pg_statistic_ext, format('%s.%I', stxnamespace::regnamespace, stxname) AS name
 	WHERE oid = part.objid;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_statistics(ksid_conversion_part) IS 'internal: carries over extended statistics';
+COMMENT ON FUNCTION ksid_conversion_of_statistics(ksid_conversion_part)
+	IS 'internal: carries over extended statistics';
 
 -- A table's entry depends on a column only by a column list or a row filter, from PostgreSQL 15.
 CREATE FUNCTION ksid_conversion_of_publication(job ksid_conversion_job, INOUT part ksid_conversion_part)
@@ -2623,7 +2681,8 @@ BEGIN
 		part.hint := 'A row filter cannot use ksid''s types. Filter by another column.';
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_of_publication(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over a publication''s column list';
+COMMENT ON FUNCTION ksid_conversion_of_publication(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over a publication''s column list';
 
 --
 -- ksid_conversion(): fitting the definitions to the new type, and trying them out
@@ -2648,13 +2707,15 @@ BEGIN
 	END IF;
 
 	SELECT string_agg(format(E'COMMENT ON %s %s IS %L;\n',
-			upper(regexp_replace(type, '^\w+ (?=column|constraint)| object$', '')), identity, description), '' ORDER BY objsubid)
+			upper(regexp_replace(type, '^\w+ (?=column|constraint)| object$', '')), identity, description),
+				'' ORDER BY objsubid)
 	INTO comments
 	FROM pg_description, pg_identify_object(classoid, objoid, objsubid)
 	WHERE (classoid, objoid) = (part.classid, part.objid) AND part.subid IN (0, objsubid);
 
 	IF part.kind IN ('view', 'column') THEN
-		SELECT string_agg(format(E'GRANT %s%s ON %s TO %s%s;\n', privilege_type, ' (' || quote_ident(attname) || ')', part.tab,
+		SELECT string_agg(format(E'GRANT %s%s ON %s TO %s%s;\n', privilege_type,
+			' (' || quote_ident(attname) || ')', part.tab,
 				CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
 				CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END), '' ORDER BY attnum, ordinality),
 			bool_or(grantor <> rel.relowner)
@@ -2667,7 +2728,8 @@ BEGIN
 
 	-- Default privileges may give a new view more than the old one had.
 	IF part.kind = 'view' THEN
-		SELECT format(E'REVOKE ALL ON %s FROM %s;\n%s', part.tab, string_agg(role, ', ' ORDER BY role), grants) INTO grants
+		SELECT format(E'REVOKE ALL ON %s FROM %s;\n%s', part.tab, string_agg(role, ', ' ORDER BY role), grants)
+			INTO grants
 		FROM (SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
 			  FROM pg_default_acl, aclexplode(defaclacl) WHERE defaclobjtype = 'r'
 			  UNION SELECT rel.relowner::regrole::text) AS roles (role);
@@ -2683,7 +2745,8 @@ BEGIN
 		part.finish := concat(part.finish, comments);
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_decorate(ksid_conversion_job, ksid_conversion_part) IS 'internal: carries over comments and privileges';
+COMMENT ON FUNCTION ksid_conversion_decorate(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: carries over comments and privileges';
 
 -- The server prints a definition with what the old type needed spelled out.  This takes that away.
 CREATE FUNCTION ksid_conversion_retype(job ksid_conversion_job, INOUT part ksid_conversion_part)
@@ -2699,7 +2762,9 @@ BEGIN
 	FOR c IN SELECT DISTINCT alias AS name, old_type FROM unnest(job.columns), unnest(job.aliases) AS alias
 			 WHERE strpos(part.trial, quote_ident(alias)) > 0
 				AND ((tab, name) = (part.tab, alias) OR part.kind IN ('view', 'policy')) LOOP
-		mention := format('(?<![\w".])((?:%s\.)?%s)(?![\w"])', identifier, regexp_replace(quote_ident(c.name), '\W', '\\\&', 'g'));
+		mention := format('(?<![\w".])((?:%s\.)?%s)(?![\w"])', identifier,
+			regexp_replace(quote_ident(c.name), '\W', '\\\&', 'g'));
+		-- A varchar is compared as text, and ulid's operators are named with their schema.
 		edits := CASE
 			WHEN c.old_type IN ('varchar', 'bpchar') THEN ARRAY[
 				[format('\(%s\)::text(?= %s )', mention, comparison), '\1'],
@@ -2707,11 +2772,15 @@ BEGIN
 			WHEN job.target = 'uuid' THEN ARRAY[
 				[format('%s OPERATOR\(%s\.(%s)\)', mention, identifier, comparison), '\1 \2'],
 				[format('OPERATOR\(%s\.(%s)\) %s', identifier, comparison, mention), '\1 \2']] END;
+
+		-- Without its cast, a literal is read as the new type, and so is checked.
 		IF job.target <> 'uuid' THEN
-			edits := edits || ARRAY[[format('%s( %s ''[^'']*'')::(?:text|bpchar|uuid)\M', mention, comparison), '\1\2']];
+			edits := edits
+				|| ARRAY[[format('%s( %s ''[^'']*'')::(?:text|bpchar|uuid)\M', mention, comparison), '\1\2']];
 		END IF;
 		IF part.kind = 'index' THEN
-			edits := edits || ARRAY[[format('%1$s(?: COLLATE (?:%2$s\.)?%2$s)?(?: \w+_pattern_ops)?', mention, identifier), '\1']];
+			edits := edits
+				|| ARRAY[[format('%1$s(?: COLLATE (?:%2$s\.)?%2$s)?(?: \w+_pattern_ops)?', mention, identifier), '\1']];
 		END IF;
 
 		FOR i IN 1 .. coalesce(array_length(edits, 1), 0) LOOP
@@ -2728,7 +2797,8 @@ BEGIN
 		END IF;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_retype(ksid_conversion_job, ksid_conversion_part) IS 'internal: fits a definition to the new type';
+COMMENT ON FUNCTION ksid_conversion_retype(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: fits a definition to the new type';
 
 -- Points a twin index and a probe at the working columns.
 CREATE FUNCTION ksid_conversion_shadow(job ksid_conversion_job, INOUT part ksid_conversion_part)
@@ -2739,22 +2809,28 @@ DECLARE
 	mention		text;
 BEGIN
 	FOR c IN SELECT * FROM unnest(job.columns) WHERE tab = part.tab AND NOT is_copy LOOP
-		mention := format('(?<![\w".:]|USING )%s(?![\w".(])', regexp_replace(quote_ident(c.name), '\W', '\\\&', 'g')) || unquoted;
+		mention := format('(?<![\w".:]|USING )%s(?![\w".(])', regexp_replace(quote_ident(c.name), '\W', '\\\&', 'g'))
+			|| unquoted;
 		part.build := regexp_replace(part.build, mention, c.shadow, 'g');
 		part.probe := regexp_replace(part.probe, mention, c.shadow, 'g');
 	END LOOP;
 
 	-- CREATE INDEX CONCURRENTLY must stand alone, so it runs with the session's search path.
 	-- Name the schema of each operator, function and type, unless its name is a keyword.
-	part.build := regexp_replace(part.build, format('(%1$s_\w+) ([<>]=?|=|<>) (%1$s_\w+|''[^'']*''(?!::))', job.tag) || unquoted,
-		format('\1 OPERATOR(%s.\2) \3', CASE job.new_type WHEN 'uuid'::regtype THEN 'pg_catalog' ELSE replace(job.home, '\', '\\') END), 'g');
-	part.build := regexp_replace(part.build, '(?<=[ (])(?!=> )([-+*/<>=~!@#%^&|?]+) ' || unquoted, 'OPERATOR(pg_catalog.\1) ', 'g');
-	part.build := regexp_replace(part.build, '(?<![\w".:])(?!varying\()([a-z_]\w*|"[a-z]+")\(' || unquoted, 'pg_catalog.\1(', 'g');
+	part.build := regexp_replace(part.build,
+		format('(%1$s_\w+) ([<>]=?|=|<>) (%1$s_\w+|''[^'']*''(?!::))', job.tag) || unquoted,
+		format('\1 OPERATOR(%s.\2) \3', CASE job.new_type WHEN 'uuid'::regtype THEN 'pg_catalog'
+			ELSE replace(job.home, '\', '\\') END), 'g');
+	part.build := regexp_replace(part.build, '(?<=[ (])(?!=> )([-+*/<>=~!@#%^&|?]+) ' || unquoted,
+		'OPERATOR(pg_catalog.\1) ', 'g');
+	part.build := regexp_replace(part.build, '(?<![\w".:])(?!varying\()([a-z_]\w*|"[a-z]+")\(' || unquoted,
+		'pg_catalog.\1(', 'g');
 	part.build := regexp_replace(part.build,
 		'::(?!(?:bigint|bit|boolean|character|double|integer|interval|numeric|real|smallint|time|timestamp)\M)(\w+)(?![\w.])' || unquoted,
 		'::pg_catalog.\1', 'g');
 END $$;
-COMMENT ON FUNCTION ksid_conversion_shadow(ksid_conversion_job, ksid_conversion_part) IS 'internal: fits a definition to the working columns';
+COMMENT ON FUNCTION ksid_conversion_shadow(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: fits a definition to the working columns';
 
 -- Refuses a part that has a problem, and then one that does not work with the new type.  Only the
 -- server can tell that, so each is made on empty temporary tables, and all is rolled back.
@@ -2767,7 +2843,8 @@ DECLARE
 
 	-- ksid's own objects, and those that the parts use already.
 	known		CONSTANT oid[] := ARRAY(
-		SELECT objid FROM pg_depend JOIN pg_extension e ON (refclassid, refobjid) = (e.tableoid, e.oid) WHERE extname = 'ksid'
+		SELECT objid FROM pg_depend JOIN pg_extension e ON (refclassid, refobjid) = (e.tableoid, e.oid)
+			WHERE extname = 'ksid'
 		UNION
 		SELECT refobjid FROM pg_depend LEFT JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid)
 		WHERE coalesce(ev_class, objid) IN (SELECT p.objid FROM unnest(parts) p));
@@ -2787,12 +2864,14 @@ BEGIN
 			END LOOP;
 
 			FOR part IN SELECT * FROM unnest(parts) WHERE trial IS NOT NULL ORDER BY rank LOOP
+				-- Make a query read the stand-ins, each under the alias or name that it had.
 				FOR rel IN SELECT DISTINCT oid, quote_ident(relname) AS alias,
 								  '(?<![\w".:''])' || regexp_replace(oid::regclass::text, '\W', '\\\&', 'g') AS name
 						   FROM unnest(parts) p JOIN pg_class ON oid = p.tab
 						   WHERE part.trial LIKE 'CREATE VIEW %' AND p.kind IN ('column', 'view')
 							 AND strpos(part.trial, oid::regclass::text) > 0 LOOP
-					part.trial := regexp_replace(part.trial, rel.name || '(?= [a-z_"])', 'pg_temp.ksid_' || rel.oid, 'g');
+					part.trial := regexp_replace(part.trial, rel.name || '(?= [a-z_"])',
+						'pg_temp.ksid_' || rel.oid, 'g');
 					part.trial := regexp_replace(part.trial, rel.name || '(?![\w"(])',
 						format('pg_temp.ksid_%s %s', rel.oid, replace(rel.alias, '\', '\\')), 'g');
 				END LOOP;
@@ -2808,7 +2887,8 @@ BEGIN
 				-- ksid's schema was on the path for its operators.  Nothing else there may step in.
 				SELECT pg_describe_object(refclassid, refobjid, 0) INTO newcomer
 				FROM pg_depend
-				WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND age(xmin) <= 0 AND refobjid <> ALL (known)
+				WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass) AND age(xmin) <= 0
+					AND refobjid <> ALL (known)
 					AND (pg_identify_object(classid, objid, 0)).identity ~ 'pg_temp(_\d+)?\.ksid_';
 				IF FOUND THEN
 					part.problem := format('would come to use %s', newcomer);
@@ -2823,10 +2903,12 @@ BEGIN
 
 	IF part.problem IS NOT NULL THEN
 		RAISE feature_not_supported USING HINT = coalesce(part.hint, 'Drop it, and create it again afterwards.'),
-			MESSAGE = format('cannot convert %s: %s %s', job.title, pg_describe_object(part.classid, part.objid, part.subid), part.problem);
+			MESSAGE = format('cannot convert %s: %s %s', job.title,
+				pg_describe_object(part.classid, part.objid, part.subid), part.problem);
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_rehearse(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: refuses what a conversion cannot carry over';
+COMMENT ON FUNCTION ksid_conversion_rehearse(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: refuses what a conversion cannot carry over';
 
 --
 -- ksid_conversion(): the steps
@@ -2868,14 +2950,17 @@ BEGIN
 	FROM unnest(job.columns),
 	LATERAL (VALUES
 		(1, old_type IN ('text', 'varchar', 'bpchar', 'bytea'),
-		 CASE WHEN old_type = 'bytea'::regtype THEN format('AND length(%I) <> %s', name, (SELECT typlen FROM pg_type WHERE oid = job.new_type))
+		 CASE WHEN old_type = 'bytea'::regtype
+			THEN format('AND length(%I) <> %s', name, (SELECT typlen FROM pg_type WHERE oid = job.new_type))
 			  ELSE format('AND %s_or_null(%I::text) IS NULL', functions, name) END,
 		 'invalid_text_representation', 'which is no ' || job.target, 'Mend it, and the code that wrote it.'),
 		(2, is_key AND old_type IN ('text', 'varchar', 'bpchar'),
-		 format('AND %s::bytea IN (SELECT %1$s::bytea FROM %s GROUP BY 1 HAVING count(DISTINCT %I) > 1)', value, tab, name),
+		 format('AND %s::bytea IN (SELECT %1$s::bytea FROM %s GROUP BY 1 HAVING count(DISTINCT %I) > 1)', value,
+			tab, name),
 		 'unique_violation', 'and another spelling of the same ID', 'Merge the two, or give one a new ID.'),
 		(3, is_key AND job.numbered AND NOT EXISTS (
-			SELECT FROM pg_index WHERE (indrelid, indnkeyatts, indkey[0]) = (tab, 1, attnum) AND indisunique AND indpred IS NULL),
+			SELECT FROM pg_index WHERE (indrelid, indnkeyatts, indkey[0]) = (tab, 1, attnum) AND indisunique
+				AND indpred IS NULL),
 		 format('GROUP BY %I HAVING count(DISTINCT %s) > 1', name, quote_ident(job.time_column)),
 		 'feature_not_supported', 'in rows of different times', 'A number becomes one ID, so it must name one row.'),
 		(4, is_key AND job.target <> 'uuid' AND NOT job.allow_timeless,
@@ -2886,15 +2971,19 @@ BEGIN
 
 		-- A random UUID can read as a likely time.  But so can a ULID look like one, which shows in the others.
 		(5, is_key AND old_type = 'uuid'::regtype AND NOT job.allow_timeless,
-		 format($f$AND %1$I::text ~ '^.{14}4' AND NOT EXISTS (SELECT FROM %2$s WHERE %1$I::text !~ '^.{14}[478].{4}[89ab]')$f$, name, tab),
-		 'datetime_field_overflow', 'which is a random UUID and has no real time', 'To convert anyway, pass allow_timeless => true.')
+		 format($f$AND %1$I::text ~ '^.{14}4'
+			AND NOT EXISTS (SELECT FROM %2$s WHERE %1$I::text !~ '^.{14}[478].{4}[89ab]')$f$, name, tab),
+		 'datetime_field_overflow', 'which is a random UUID and has no real time',
+			'To convert anyway, pass allow_timeless => true.')
 	) AS checks (place, applies, test, condition, problem, hint)
 	WHERE is_top AND NOT is_copy AND applies;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_value_checks(ksid_conversion_job) IS 'internal: code that checks the values to be converted';
+COMMENT ON FUNCTION ksid_conversion_value_checks(ksid_conversion_job)
+	IS 'internal: code that checks the values to be converted';
 
 -- Code that stops unless each part is as it was when the statements were made.
-CREATE FUNCTION ksid_conversion_schema_check(job ksid_conversion_job, survey text, parts ksid_conversion_part[]) RETURNS text
+CREATE FUNCTION ksid_conversion_schema_check(job ksid_conversion_job, survey text, parts ksid_conversion_part[])
+RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	RETURN format(
@@ -2905,15 +2994,18 @@ BEGIN
 		format('%s, or what depends on it, is not as it was when this statement was made', job.title))
 	FROM unnest(parts);
 END $$;
-COMMENT ON FUNCTION ksid_conversion_schema_check(ksid_conversion_job, text, ksid_conversion_part[]) IS 'internal: code that notices a changed schema';
+COMMENT ON FUNCTION ksid_conversion_schema_check(ksid_conversion_job, text, ksid_conversion_part[])
+	IS 'internal: code that notices a changed schema';
 
 -- Each number gets a random ID once, and a table remembers it.  Reading that table rather than
 -- the key's own gives the same answer in any order of writes, even a child's before its parent's.
-CREATE FUNCTION ksid_conversion_numbering(job ksid_conversion_job, OUT create_it text, OUT fill_it text, OUT drop_it text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION ksid_conversion_numbering(
+	job ksid_conversion_job, OUT create_it text, OUT fill_it text, OUT drop_it text
+) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
 	generate	CONSTANT text := format('%s.%s_generate_at', job.home, job.target);
-	usable		CONSTANT text := $f$CASE WHEN %1$s BETWEEN '1970-01-01 00:01 UTC' AND now() + '1 year' THEN %1$s ELSE now() END$f$;
+	usable		CONSTANT text := $f$CASE WHEN %1$s BETWEEN '1970-01-01 00:01 UTC' AND now() + '1 year' THEN %1$s
+		ELSE now() END$f$;
 BEGIN
 	IF NOT job.numbered THEN
 		RETURN;
@@ -2938,14 +3030,18 @@ $f$, job.prefix, job.new_type, job.owner, format($f$
 
 	-- The IDs are dealt out in order, so that rows of one millisecond keep theirs.
 	fill_it := format($f$INSERT INTO %1$s_ids SELECT number, id
-	FROM (SELECT %2$I, row_number() OVER (ORDER BY %3$s, %2$I) FROM %4$s WHERE %2$I IS NOT NULL) AS numbers (number, place)
-	JOIN (SELECT id, row_number() OVER (ORDER BY id) FROM (SELECT %5$s(%3$s) FROM %4$s WHERE %2$I IS NOT NULL) AS made (id)) AS ids (id, place)
+	FROM (SELECT %2$I, row_number() OVER (ORDER BY %3$s, %2$I) FROM %4$s WHERE %2$I IS NOT NULL)
+		AS numbers (number, place)
+	JOIN (SELECT id, row_number() OVER (ORDER BY id)
+		FROM (SELECT %5$s(%3$s) FROM %4$s WHERE %2$I IS NOT NULL) AS made (id)) AS ids (id, place)
 	USING (place) ORDER BY number ON CONFLICT DO NOTHING;
 $f$, job.prefix, job.col, format(usable, format(job.time_value, '')), job.tab, generate);
 
-	drop_it := format(E'DROP FUNCTION IF EXISTS %1$s_id(bigint, timestamptz);\nDROP TABLE IF EXISTS %1$s_ids;\n', job.prefix);
+	drop_it := format(E'DROP FUNCTION IF EXISTS %1$s_id(bigint, timestamptz);\nDROP TABLE IF EXISTS %1$s_ids;\n',
+		job.prefix);
 END $$;
-COMMENT ON FUNCTION ksid_conversion_numbering(ksid_conversion_job) IS 'internal: code that gives numbers their IDs';
+COMMENT ON FUNCTION ksid_conversion_numbering(ksid_conversion_job)
+	IS 'internal: code that gives numbers their IDs';
 
 -- Code that puts the parts back.  Their comparisons need ksid's operators on the path.
 CREATE FUNCTION ksid_conversion_restoring(job ksid_conversion_job, parts ksid_conversion_part[]) RETURNS text
@@ -2955,7 +3051,8 @@ BEGIN
 		job.home, string_agg(restore, '' ORDER BY rank, state))
 	FROM unnest(parts);
 END $$;
-COMMENT ON FUNCTION ksid_conversion_restoring(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: code that restores what a conversion removed';
+COMMENT ON FUNCTION ksid_conversion_restoring(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: code that restores what a conversion removed';
 
 -- The whole conversion as one step, so that it is atomic with or without a transaction around it.
 CREATE FUNCTION ksid_conversion_at_once(
@@ -2975,7 +3072,8 @@ BEGIN
 		(SELECT string_agg(format(E'ALTER TABLE %s NO FORCE ROW LEVEL SECURITY;\n', tab), '') FROM unnest(forced) tab),
 		value_checks, create_ids, fill_ids,
 		(SELECT string_agg(remove, '' ORDER BY rank DESC, state) FROM unnest(parts)),
-		(SELECT format(E'ALTER TABLE %s ADD %I %s;\n', tab, new_name, new_type) FROM unnest(job.columns) WHERE is_top AND is_copy),
+		(SELECT format(E'ALTER TABLE %s ADD %I %s;\n', tab, new_name, new_type) FROM unnest(job.columns)
+			WHERE is_top AND is_copy),
 		(SELECT string_agg(format(E'ALTER TABLE %s %s;\n', tab, changes), '')
 		 FROM (SELECT tab, string_agg(format('ALTER %I TYPE %s USING %s', new_name, new_type, value), ', ') AS changes
 			   FROM unnest(job.columns) WHERE is_top GROUP BY tab ORDER BY tab::text) AS tables),
@@ -2984,7 +3082,8 @@ BEGIN
 		(SELECT string_agg(DISTINCT format(E'ANALYZE %s;\n', tab), '') FROM unnest(job.columns) WHERE is_top));
 	RETURN NEXT;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_at_once(ksid_conversion_job, ksid_conversion_part[], text, text, text, text, text, text) IS 'internal: the step of an offline conversion';
+COMMENT ON FUNCTION ksid_conversion_at_once(ksid_conversion_job, ksid_conversion_part[], text, text, text, text, text, text)
+	IS 'internal: the step of an offline conversion';
 
 -- The index on old_<col>, for old links and other systems.  Each partition gets its own.
 CREATE FUNCTION ksid_conversion_number_indexes(job ksid_conversion_job, OUT part ksid_conversion_part)
@@ -2997,7 +3096,8 @@ BEGIN
 	FOR c IN SELECT * FROM unnest(job.columns) JOIN pg_class ON oid = tab WHERE is_copy AND is_leaf LOOP
 		part.twin := job.tag || '_' || left(encode(sha256(convert_to(c.tab::text, 'UTF8')), 'hex'), 12);
 		index := format('%s_%s_idx', c.relname, c.new_name);
-		IF index = c.relname OR EXISTS (SELECT FROM pg_class WHERE (relnamespace, relname) = (c.relnamespace, index)) THEN
+		IF index = c.relname OR EXISTS (SELECT FROM pg_class
+			WHERE (relnamespace, relname) = (c.relnamespace, index)) THEN
 			index := 'old_number_' || right(part.twin, 12);
 		END IF;
 
@@ -3045,7 +3145,8 @@ BEGIN
 		RETURN NEXT;
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_open_rows(ksid_conversion_job) IS 'internal: lets a conversion past forced row security';
+COMMENT ON FUNCTION ksid_conversion_open_rows(ksid_conversion_job)
+	IS 'internal: lets a conversion past forced row security';
 
 CREATE FUNCTION ksid_conversion_prepare(
 	job ksid_conversion_job, value_checks text, create_ids text, fill_ids text, OUT step ksid_conversion_step
@@ -3059,7 +3160,8 @@ REVOKE ALL ON FUNCTION %1$s_%2$s FROM PUBLIC;
 ALTER FUNCTION %1$s_%2$s OWNER TO %4$s;
 $f$;
 BEGIN
-	SELECT string_agg(format(create_function, job.prefix, name, format('BEGIN %s RETURN NEW; END', body), job.owner), '' ORDER BY name)
+	SELECT string_agg(format(create_function, job.prefix, name, format('BEGIN %s RETURN NEW; END', body), job.owner),
+		'' ORDER BY name)
 	INTO step.before
 	FROM (SELECT filler, string_agg(format('NEW.%s := %s;', shadow, new_value), ' ')
 		  FROM unnest(job.columns) WHERE is_top GROUP BY filler
@@ -3081,7 +3183,8 @@ BEGIN
 
 	-- New numbers are entered first, so that the list is complete before any writer looks in it.
 	IF NOT EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname) = (job.tab, job.tag || '_ids')) THEN
-		step := ROW('Give each new number an ID.', 'ACCESS EXCLUSIVE', ARRAY(SELECT tab FROM unnest(job.columns) WHERE is_key));
+		step := ROW('Give each new number an ID.', 'ACCESS EXCLUSIVE',
+			ARRAY(SELECT tab FROM unnest(job.columns) WHERE is_key));
 		step.locked := format(E'CREATE TRIGGER %1$s_ids AFTER INSERT OR UPDATE ON %2$s FOR EACH ROW EXECUTE FUNCTION %3$s_fill_ids();\n'
 			'ALTER TABLE %2$s ENABLE ALWAYS TRIGGER %1$s_ids;\n', job.tag, job.tab, job.prefix);
 		RETURN NEXT;
@@ -3092,10 +3195,12 @@ BEGIN
 		'%sCOMMENT ON TABLE %s_ids IS ''complete'';\n', job.tab, job.tag, fill_ids, job.prefix);
 	RETURN NEXT;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_prepare(ksid_conversion_job, text, text, text) IS 'internal: the first steps of an online conversion';
+COMMENT ON FUNCTION ksid_conversion_prepare(ksid_conversion_job, text, text, text)
+	IS 'internal: the first steps of an online conversion';
 
 CREATE FUNCTION ksid_conversion_add_columns(
-	job ksid_conversion_job, triggers ksid_conversion_part[], schema_check text, restoring_triggers text, OUT step ksid_conversion_step
+	job ksid_conversion_job, triggers ksid_conversion_part[], schema_check text, restoring_triggers text,
+	OUT step ksid_conversion_step
 ) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -3111,19 +3216,26 @@ BEGIN
 			'ALTER TABLE %1$s ENABLE ALWAYS TRIGGER %3$I;\n',
 			tab, additions, trigger_name, job.prefix, filler), '' ORDER BY tab::text)
 	INTO columns
-	FROM (SELECT tab, filler, string_agg(format('ADD %s %s', shadow, new_type), ', ') AS additions FROM unnest(job.columns)
-		  WHERE is_top AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (tab, shadow)) GROUP BY tab, filler) AS tables;
+	FROM (SELECT tab, filler, string_agg(format('ADD %s %s', shadow, new_type), ', ') AS additions
+		  FROM unnest(job.columns)
+		  WHERE is_top AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (tab, shadow))
+		  GROUP BY tab, filler) AS tables;
 
 	-- The first check proves that no row was missed.  The second spares SET NOT NULL its scan.
 	SELECT string_agg(format(E'ALTER TABLE %s ADD CONSTRAINT %s_filled CHECK (%s) NOT VALID,\n'
-			'\tADD CONSTRAINT %2$s_required CHECK (%4$s) NOT VALID;\n', tab, job.tag, filled, coalesce(required, 'true')), '' ORDER BY tab::text)
+			'\tADD CONSTRAINT %2$s_required CHECK (%4$s) NOT VALID;\n', tab, job.tag, filled,
+				coalesce(required, 'true')), '' ORDER BY tab::text)
 	INTO checks
-	FROM (SELECT tab, string_agg(shadow || ' IS NOT NULL', ' AND ') FILTER (WHERE attnotnull AND NOT is_copy) AS required,
+	FROM (SELECT tab,
+			string_agg(shadow || ' IS NOT NULL', ' AND ') FILTER (WHERE attnotnull AND NOT is_copy) AS required,
 			string_agg(format('(%s IS NULL) = (%I IS NULL)', shadow, name)
-				|| CASE WHEN job.numbered THEN '' ELSE format(' AND %s OPERATOR(%s.=) %s', shadow, typnamespace::regnamespace, value) END,
+				|| CASE WHEN job.numbered THEN ''
+					ELSE format(' AND %s OPERATOR(%s.=) %s', shadow, typnamespace::regnamespace, value) END,
 				' AND ') AS filled
-		  FROM unnest(job.columns) c JOIN pg_attribute a ON (attrelid, a.attnum) = (tab, c.attnum) JOIN pg_type ON oid = job.new_type
-		  WHERE is_leaf AND NOT EXISTS (SELECT FROM pg_constraint WHERE (conrelid, conname) = (tab, job.tag || '_filled'))
+		  FROM unnest(job.columns) c JOIN pg_attribute a ON (attrelid, a.attnum) = (tab, c.attnum)
+				JOIN pg_type ON oid = job.new_type
+		  WHERE is_leaf AND NOT EXISTS (SELECT FROM pg_constraint
+				WHERE (conrelid, conname) = (tab, job.tag || '_filled'))
 		  GROUP BY tab) AS tables;
 
 	IF checks IS NOT NULL OR columns IS NOT NULL THEN
@@ -3138,7 +3250,8 @@ BEGIN
 		RETURN NEXT;
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_add_columns(ksid_conversion_job, ksid_conversion_part[], text, text) IS 'internal: adds a conversion''s working columns';
+COMMENT ON FUNCTION ksid_conversion_add_columns(ksid_conversion_job, ksid_conversion_part[], text, text)
+	IS 'internal: adds a conversion''s working columns';
 
 -- One table at a time, as a ctid is not unique across partitions.  A batch skips locked rows, so
 -- it cannot deadlock.  It takes an eighth of the rows of each page, so that the next batch finds
@@ -3151,10 +3264,12 @@ DECLARE
 	t			record;
 BEGIN
 	FOR t IN
-		SELECT tab, min(shadow) AS shadow, string_agg(format('%s IS NULL AND %I IS NOT NULL', shadow, name), ' OR ') AS unfilled,
+		SELECT tab, min(shadow) AS shadow,
+			string_agg(format('%s IS NULL AND %I IS NOT NULL', shadow, name), ' OR ') AS unfilled,
 			min(ordinality) = max(min(ordinality)) OVER () AS is_last
 		FROM unnest(job.columns) WITH ORDINALITY
-		WHERE is_leaf AND NOT EXISTS (SELECT FROM pg_constraint WHERE (conrelid, conname) = (tab, job.tag || '_filled') AND convalidated)
+		WHERE is_leaf AND NOT EXISTS (SELECT FROM pg_constraint
+			WHERE (conrelid, conname) = (tab, job.tag || '_filled') AND convalidated)
 		GROUP BY tab ORDER BY min(ordinality)
 	LOOP
 		step := ROW(format('Fill the working columns of %s in batches, and prove that no row was missed.', t.tab),
@@ -3167,7 +3282,8 @@ BEGIN
 		SET LOCAL enable_seqscan = off;
 		UPDATE %1$s SET %3$s = NULL WHERE ctid = ANY (ARRAY(
 			SELECT ctid FROM %1$s
-			WHERE ctid >= format('(%%s,0)', ksid_pages[ksid_batch / 8 + 1])::tid AND ctid < format('(%%s,0)', ksid_pages[ksid_batch / 8 + 1] + 128)::tid
+			WHERE ctid >= format('(%%s,0)', ksid_pages[ksid_batch / 8 + 1])::tid
+				AND ctid < format('(%%s,0)', ksid_pages[ksid_batch / 8 + 1] + 128)::tid
 				AND (%2$s) AND get_byte(tidsend(ctid), 5) %% 8 = ksid_batch %% 8
 			FOR NO KEY UPDATE SKIP LOCKED));
 	END LOOP;
@@ -3182,7 +3298,8 @@ $f$, t.tab, t.unfilled, t.shadow,
 		-- This is the last chance to stop, for values that were written meanwhile too.
 		IF t.is_last THEN
 			step.before := concat(step.before, value_checks, (
-				SELECT string_agg(format(E'SET LOCAL search_path = pg_catalog, %s, pg_temp;\nIF EXISTS (SELECT FROM %s WHERE NOT %s) THEN\n'
+				SELECT string_agg(format(E'SET LOCAL search_path = pg_catalog, %s, pg_temp;\n'
+					'IF EXISTS (SELECT FROM %s WHERE NOT %s) THEN\n'
 					'\tRAISE check_violation USING MESSAGE = %L;\nEND IF;\n', job.home, tab, probe,
 					format('the new values break %s', pg_describe_object(classid, objid, 0))), '' ORDER BY state)
 				FROM unnest(parts) WHERE probe IS NOT NULL) || E'SET LOCAL search_path = pg_catalog, pg_temp;\n');
@@ -3192,22 +3309,27 @@ $f$, t.tab, t.unfilled, t.shadow,
 			step.after := $f$WHILE ksid_tries < 30 AND NOT pg_try_advisory_lock(hashtext('ksid_conversion'), 0) LOOP
 	COMMIT; SET LOCAL search_path = pg_catalog, pg_temp;
 	PERFORM pg_sleep(0.1);
-	ksid_tries := CASE WHEN EXISTS (SELECT FROM pg_stat_progress_create_index WHERE datname = current_database()) THEN 0 ELSE ksid_tries + 1 END;
+	ksid_tries := CASE WHEN EXISTS (SELECT FROM pg_stat_progress_create_index WHERE datname = current_database())
+		THEN 0 ELSE ksid_tries + 1 END;
 END LOOP;
 $f$;
 		END IF;
-		step.locked := format(E'ALTER TABLE %1$s VALIDATE CONSTRAINT %2$s_filled, VALIDATE CONSTRAINT %2$s_required;\nANALYZE %1$s;\n', t.tab, job.tag);
+		step.locked := format(E'ALTER TABLE %1$s VALIDATE CONSTRAINT %2$s_filled, VALIDATE CONSTRAINT %2$s_required;\n'
+			'ANALYZE %1$s;\n', t.tab, job.tag);
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_backfill(ksid_conversion_job, ksid_conversion_part[], text) IS 'internal: fills a conversion''s working columns';
+COMMENT ON FUNCTION ksid_conversion_backfill(ksid_conversion_job, ksid_conversion_part[], text)
+	IS 'internal: fills a conversion''s working columns';
 
-CREATE FUNCTION ksid_conversion_build_twins(job ksid_conversion_job, parts ksid_conversion_part[], OUT step ksid_conversion_step)
-RETURNS SETOF ksid_conversion_step
+CREATE FUNCTION ksid_conversion_build_twins(
+	job ksid_conversion_job, parts ksid_conversion_part[], OUT step ksid_conversion_step
+) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
 	built		CONSTANT name[] := ARRAY(
-		SELECT relname FROM unnest(parts) JOIN pg_index ON indrelid = tab JOIN pg_class ON (oid, relname) = (indexrelid, twin)
+		SELECT relname FROM unnest(parts) JOIN pg_index ON indrelid = tab
+			JOIN pg_class ON (oid, relname) = (indexrelid, twin)
 		WHERE indisvalid);
 BEGIN
 	step.lock_mode := 'SHARE UPDATE EXCLUSIVE';
@@ -3215,30 +3337,38 @@ BEGIN
 		(SELECT 'Drop an index that was interrupted, or is no longer wanted.', ARRAY[indrelid],
 			format('DROP INDEX CONCURRENTLY %s', indexrelid::regclass)
 		 FROM pg_index JOIN pg_class ON oid = indexrelid
-		 WHERE indrelid IN (SELECT tab FROM unnest(job.columns)) AND starts_with(relname, job.tag) AND relname <> ALL (built)
+		 WHERE indrelid IN (SELECT tab FROM unnest(job.columns)) AND starts_with(relname, job.tag)
+			AND relname <> ALL (built)
 		 ORDER BY relname)
 		UNION ALL
-		(SELECT coalesce('Build the twin of index ' || objid::regclass || '.', 'Index the old numbers.'), ARRAY[tab::oid],
-			format('CREATE %sINDEX CONCURRENTLY %s ON %s %s', CASE WHEN indisunique THEN 'UNIQUE ' END, twin, tab, build)
+		(SELECT coalesce('Build the twin of index ' || objid::regclass || '.', 'Index the old numbers.'),
+			ARRAY[tab::oid],
+			format('CREATE %sINDEX CONCURRENTLY %s ON %s %s', CASE WHEN indisunique THEN 'UNIQUE ' END, twin,
+				tab, build)
 		 FROM unnest(parts) LEFT JOIN pg_index ON indexrelid = objid
 		 WHERE twin <> ALL (built) AND twin IS NOT NULL ORDER BY state, twin)
 	LOOP
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_build_twins(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: indexes a conversion''s working columns';
+COMMENT ON FUNCTION ksid_conversion_build_twins(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: indexes a conversion''s working columns';
 
-CREATE FUNCTION ksid_conversion_after_swap(job ksid_conversion_job, parts ksid_conversion_part[], OUT step ksid_conversion_step)
-RETURNS SETOF ksid_conversion_step
+CREATE FUNCTION ksid_conversion_after_swap(
+	job ksid_conversion_job, parts ksid_conversion_part[], OUT step ksid_conversion_step
+) RETURNS SETOF ksid_conversion_step
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
 	forced		CONSTANT regclass[] := ARRAY(
-		SELECT DISTINCT tab FROM unnest(job.columns) JOIN pg_class ON oid = tab WHERE relrowsecurity AND relforcerowsecurity);
+		SELECT DISTINCT tab FROM unnest(job.columns) JOIN pg_class ON oid = tab
+			WHERE relrowsecurity AND relforcerowsecurity);
 BEGIN
 	step := ROW(NULL, 'SHARE UPDATE EXCLUSIVE', NULL, NULL, 'validate');
-	SELECT array_agg(tab), string_agg(validate, '' ORDER BY rank, state) INTO step.tables, step.locked
-	FROM unnest(parts) WHERE validate IS NOT NULL;
-	step.purpose := 'Validate the constraints that the swap restored. They bind new rows already.';
+	step.purpose := 'Validate the constraints that the swap restored, which bind new rows already. Renew statistics.';
+	step.tables := ARRAY(SELECT tab FROM unnest(job.columns) UNION SELECT tab FROM unnest(parts) WHERE validate <> '');
+	step.locked := concat(
+		(SELECT string_agg(validate, '' ORDER BY rank, state) FROM unnest(parts)),
+		(SELECT string_agg(DISTINCT format(E'ANALYZE %s;\n', tab), '') FROM unnest(job.columns) WHERE is_top));
 	step.after := $f$PERFORM pg_advisory_unlock(hashtext('ksid_conversion'), 0) FROM pg_locks
 	WHERE (pid, locktype, classid, objid) = (pg_backend_pid(), 'advisory', hashtext('ksid_conversion')::oid, 0);
 $f$;
@@ -3255,7 +3385,8 @@ $f$;
 		RETURN NEXT;
 	END IF;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_after_swap(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: the last steps of an online conversion';
+COMMENT ON FUNCTION ksid_conversion_after_swap(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: the last steps of an online conversion';
 
 -- Once the old columns are gone, the catalog no longer says what is left to do.  So the swap
 -- saves the later steps as procedures, each of which drops itself.
@@ -3270,9 +3401,12 @@ DECLARE
 BEGIN
 	step := ROW('Swap the working columns for the old ones, and restore what depended on those. No row is read. This cannot be undone.',
 		'ACCESS EXCLUSIVE', ARRAY(SELECT tab FROM unnest(parts)));
-	step.before := format($f$IF (SELECT count(*) FROM pg_constraint WHERE conrelid = ANY (%L::regclass[]) AND conname = '%s_filled' AND convalidated)
-	+ (SELECT count(*) FROM pg_index JOIN pg_class ON oid = indexrelid WHERE relname = ANY (%L) AND indisvalid) <> %s THEN
-	RAISE object_not_in_prerequisite_state USING MESSAGE = 'an earlier step has not been done', HINT = 'Call ksid_conversion() again.';
+	step.before := format($f$IF (SELECT count(*) FROM pg_constraint
+	WHERE conrelid = ANY (%L::regclass[]) AND conname = '%s_filled' AND convalidated)
+	+ (SELECT count(*) FROM pg_index JOIN pg_class ON oid = indexrelid WHERE relname = ANY (%L) AND indisvalid) <> %s
+THEN
+	RAISE object_not_in_prerequisite_state USING MESSAGE = 'an earlier step has not been done',
+		HINT = 'Call ksid_conversion() again.';
 END IF;
 $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 
@@ -3286,9 +3420,12 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 								  format(E'ALTER TABLE %s RENAME %s TO %I;\n', tab, shadow, new_name)), '')
 		 FROM unnest(job.columns) WHERE is_top),
 		restoring,
-		(SELECT string_agg(format(E'ALTER TABLE %s DROP CONSTRAINT %s_required;\n', tab, job.tag), '') FROM unnest(leaves) tab),
-		(SELECT string_agg(format(E'CREATE PROCEDURE %1$s_%2$s() LANGUAGE plpgsql AS %3$s;\nALTER PROCEDURE %1$s_%2$s OWNER TO %4$s;\n'
-				'COMMENT ON PROCEDURE %1$s_%2$s IS %5$L;\n', job.prefix, saved_as, statement, job.owner, ARRAY[locks, purpose]), '')
+		(SELECT string_agg(format(E'ALTER TABLE %s DROP CONSTRAINT %s_required;\n', tab, job.tag), '')
+			FROM unnest(leaves) tab),
+		(SELECT string_agg(format(E'CREATE PROCEDURE %1$s_%2$s() LANGUAGE plpgsql AS %3$s;\n'
+			'ALTER PROCEDURE %1$s_%2$s OWNER TO %4$s;\n'
+			'COMMENT ON PROCEDURE %1$s_%2$s IS %5$L;\n',
+			job.prefix, saved_as, statement, job.owner, ARRAY[locks, purpose]), '')
 		 FROM unnest(later)));
 	RETURN NEXT;
 
@@ -3298,7 +3435,8 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_swap(ksid_conversion_job, ksid_conversion_part[], text, text, text, ksid_conversion_step[]) IS 'internal: the swap of an online conversion';
+COMMENT ON FUNCTION ksid_conversion_swap(ksid_conversion_job, ksid_conversion_part[], text, text, text, ksid_conversion_step[])
+	IS 'internal: the swap of an online conversion';
 
 CREATE FUNCTION ksid_conversion_saved_steps(job ksid_conversion_job, OUT step ksid_conversion_step)
 RETURNS SETOF ksid_conversion_step
@@ -3313,7 +3451,8 @@ BEGIN
 		RETURN NEXT;
 	END LOOP;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_saved_steps(ksid_conversion_job) IS 'internal: the steps that a swap has left to do';
+COMMENT ON FUNCTION ksid_conversion_saved_steps(ksid_conversion_job)
+	IS 'internal: the steps that a swap has left to do';
 
 CREATE FUNCTION ksid_conversion_undo(
 	job ksid_conversion_job, triggers ksid_conversion_part[], restoring_triggers text, drop_ids text,
@@ -3328,31 +3467,37 @@ BEGIN
 			HINT = 'Finish the conversion with the arguments that began it.';
 	END IF;
 
-	step := ROW('Remove all that the conversion has added.', 'ACCESS EXCLUSIVE', ARRAY(SELECT tab FROM unnest(job.columns)));
+	step := ROW('Remove all that the conversion has added.', 'ACCESS EXCLUSIVE',
+		ARRAY(SELECT tab FROM unnest(job.columns)));
 	step.locked := concat(
 		(SELECT string_agg(format(E'DROP FUNCTION %s_%I() CASCADE;\n', job.prefix, name), '' ORDER BY name)
 		 FROM unnest(job.made) name WHERE name ~ '^(rows|fill_\w+)$'),
 		drop_ids,
-		(SELECT string_agg(DISTINCT format(E'ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s_required;\n', tab, job.tag), '')
+		(SELECT string_agg(DISTINCT format(E'ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s_required;\n', tab,
+			job.tag), '')
 		 FROM unnest(job.columns) WHERE is_leaf),
 		(SELECT string_agg(format(E'ALTER TABLE %s DROP %I;\n', tab, name), '')
 		 FROM unnest(job.columns) WHERE is_top AND starts_with(name, job.tag)),
 		(SELECT string_agg(remove, '' ORDER BY state) FROM unnest(triggers)), restoring_triggers);
 	RETURN NEXT;
 END $$;
-COMMENT ON FUNCTION ksid_conversion_undo(ksid_conversion_job, ksid_conversion_part[], text, text) IS 'internal: gives up a conversion';
+COMMENT ON FUNCTION ksid_conversion_undo(ksid_conversion_job, ksid_conversion_part[], text, text)
+	IS 'internal: gives up a conversion';
 
-CREATE FUNCTION ksid_conversion_table_triggers(job ksid_conversion_job, parts ksid_conversion_part[]) RETURNS ksid_conversion_part[]
+CREATE FUNCTION ksid_conversion_table_triggers(job ksid_conversion_job, parts ksid_conversion_part[])
+RETURNS ksid_conversion_part[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
 	-- A constraint trigger's comment may be on its constraint.
 	RETURN ARRAY(
 		SELECT part FROM unnest(parts) part
 		WHERE (classid, objid) IN (
-			SELECT object.* FROM pg_trigger, LATERAL (VALUES (tableoid, oid), ('pg_constraint'::regclass, tgconstraint)) AS object
+			SELECT object.* FROM pg_trigger,
+				LATERAL (VALUES (tableoid, oid), ('pg_constraint'::regclass, tgconstraint)) AS object
 			WHERE tgrelid IN (SELECT tab FROM unnest(job.columns)) AND tgconstrindid = 0));
 END $$;
-COMMENT ON FUNCTION ksid_conversion_table_triggers(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: the triggers among the parts';
+COMMENT ON FUNCTION ksid_conversion_table_triggers(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: the triggers among the parts';
 
 --
 -- ksid_conversion(): turning steps into statements
@@ -3380,8 +3525,10 @@ BEGIN
 
 	-- LOCK on a view would lock all that it reads.  A change of owner, to the same one, does not.
 	SELECT string_agg('ONLY ' || oid::regclass, ', ' ORDER BY oid::regclass::text) FILTER (WHERE relkind <> 'v'),
-		string_agg(quote_literal(CASE relkind WHEN 'v' THEN format('ALTER VIEW %s OWNER TO %s', oid::regclass, relowner::regrole)
-			ELSE format('LOCK ONLY %s', oid::regclass) END), ', ' ORDER BY relkind DESC, oid <> job.tab, oid::regclass::text)
+		string_agg(quote_literal(CASE relkind WHEN 'v'
+			THEN format('ALTER VIEW %s OWNER TO %s', oid::regclass, relowner::regrole)
+			ELSE format('LOCK ONLY %s', oid::regclass) END), ', ' ORDER BY relkind DESC, oid <> job.tab,
+				oid::regclass::text)
 	INTO tables, commands
 	FROM pg_class WHERE oid = ANY (step.tables);
 
@@ -3389,27 +3536,32 @@ BEGIN
 		CASE WHEN step.lock_mode = 'ACCESS EXCLUSIVE' THEN format(E'ksid_locks := ARRAY[%s];\n', commands) END,
 		$f$FOR ksid_try IN 1 .. $f$, CASE WHEN job.online THEN 2147483647 ELSE 30 END, $f$ LOOP BEGIN
 	PERFORM set_config('lock_timeout', (setting::bigint / 5 * CASE WHEN ksid_try % 5 = 0 AND NOT EXISTS (
-		SELECT FROM pg_stat_progress_create_index WHERE datname = current_database()) THEN 6 ELSE 1 END + 1)::text, true)
+		SELECT FROM pg_stat_progress_create_index WHERE datname = current_database()) THEN 6
+			ELSE 1 END + 1)::text, true)
 	FROM pg_settings WHERE name = 'deadlock_timeout';
 $f$,
 		E'\tLOCK ' || tables || E' IN SHARE UPDATE EXCLUSIVE MODE;\n',
 		CASE WHEN step.lock_mode = 'ACCESS EXCLUSIVE' THEN
 $f$	ksid_deadline := clock_timestamp() + least(current_setting('deadlock_timeout')::interval, '1 s') / 5;
 	FOREACH ksid_text IN ARRAY ksid_locks LOOP
-		PERFORM set_config('lock_timeout', greatest(1, ceil(1000 * extract(epoch FROM ksid_deadline - clock_timestamp())))::text, true);
+		PERFORM set_config('lock_timeout',
+			greatest(1, ceil(1000 * extract(epoch FROM ksid_deadline - clock_timestamp())))::text, true);
 		EXECUTE ksid_text;
 	END LOOP;
 $f$ END,
 		E'\n' || step.locked || E'\n',
 $f$	EXIT;
 EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
-	ksid_locks := CASE WHEN ksid_text = ANY (ksid_locks) THEN ksid_text || array_remove(ksid_locks, ksid_text) ELSE ksid_locks END;
+	ksid_locks := CASE WHEN ksid_text = ANY (ksid_locks) THEN ksid_text || array_remove(ksid_locks, ksid_text)
+		ELSE ksid_locks END;
 	RAISE NOTICE 'a table is busy; trying again';
 $f$,
-		CASE WHEN job.online THEN E'END;\nCOMMIT;\n' || settings ELSE E'\tIF ksid_try = 30 THEN RAISE; END IF;\nEND;\n' END,
+		CASE WHEN job.online THEN E'END;\nCOMMIT;\n' || settings
+			ELSE E'\tIF ksid_try = 30 THEN RAISE; END IF;\nEND;\n' END,
 		E'PERFORM pg_sleep(least(ksid_try, 30) * (0.05 + random() / 10));\nEND LOOP;\n');
 END $$;
-COMMENT ON FUNCTION ksid_conversion_locking(ksid_conversion_job, ksid_conversion_step, text) IS 'internal: code that takes a step''s locks';
+COMMENT ON FUNCTION ksid_conversion_locking(ksid_conversion_job, ksid_conversion_step, text)
+	IS 'internal: code that takes a step''s locks';
 
 -- The settings under which definitions were printed, and must be read.
 CREATE FUNCTION ksid_conversion_settings() RETURNS text
@@ -3419,17 +3571,21 @@ RETURN E'SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL TimeZone = ''UTC
 COMMENT ON FUNCTION ksid_conversion_settings() IS 'internal: the settings of a conversion''s statements';
 
 -- Puts the step's code in a block, which leaves the settings of the caller's transaction as they were.
-CREATE FUNCTION ksid_conversion_block(job ksid_conversion_job, INOUT step ksid_conversion_step, settings text, locking text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION ksid_conversion_block(
+	job ksid_conversion_job, INOUT step ksid_conversion_step, settings text, locking text
+) LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-	saved		CONSTANT text[] := ARRAY(SELECT (regexp_matches(settings, 'SET LOCAL (\S+)', 'g'))[1]) || '{lock_timeout}';
+	saved		CONSTANT text[] := ARRAY(SELECT (regexp_matches(settings, 'SET LOCAL (\S+)', 'g'))[1])
+		|| '{lock_timeout}';
 	body		text := concat(settings, step.before, locking,
 		E'DROP PROCEDURE ' || job.prefix || '_' || step.saved_as || E';\n',
-		CASE WHEN locking IS NOT NULL THEN format(E'PERFORM set_config(''lock_timeout'', ksid_saved[%s], true);\n', cardinality(saved)) END,
+		CASE WHEN locking IS NOT NULL THEN format(E'PERFORM set_config(''lock_timeout'', ksid_saved[%s], true);\n',
+			cardinality(saved)) END,
 		step.after);
 	quote		text := '$ksid$';
 BEGIN
-	step.locks := coalesce(step.locks, (SELECT step.lock_mode || ' on ' || string_agg(DISTINCT tab::text, ', ') FROM unnest(step.tables) tab), 'none');
+	step.locks := coalesce(step.locks, (SELECT step.lock_mode || ' on ' || string_agg(DISTINCT tab::text, ', ')
+		FROM unnest(step.tables) tab), 'none');
 	IF step.statement IS NOT NULL THEN
 		RETURN;
 	END IF;
@@ -3438,7 +3594,8 @@ BEGIN
 			(SELECT string_agg(format('pg_catalog.current_setting(%L, true)', name), ', ') FROM unnest(saved) name)),
 		(SELECT string_agg(format(E'\t%s %s;\n', name, type), '')
 		 FROM (VALUES ('ksid_text', 'pg_catalog.text'), ('ksid_locks', 'pg_catalog.text[]'), ('ksid_pages', 'bigint[]'),
-					  ('ksid_tries', 'integer := 0'), ('ksid_deadline', 'timestamp with time zone')) AS variables (name, type)
+					  ('ksid_tries', 'integer := 0'), ('ksid_deadline', 'timestamp with time zone'))
+							AS variables (name, type)
 		 WHERE strpos(body, name) > 0),
 		E'BEGIN\n', body,
 		format(E'PERFORM set_config(name, ksid_saved[i], true) FROM unnest(%L::text[]) WITH ORDINALITY AS saved (name, i);\nEND\n', saved));
@@ -3448,7 +3605,8 @@ BEGIN
 	END LOOP;
 	step.statement := concat(CASE WHEN step.saved_as IS NULL THEN 'DO ' END, quote, body, quote);
 END $$;
-COMMENT ON FUNCTION ksid_conversion_block(ksid_conversion_job, ksid_conversion_step, text, text) IS 'internal: a step as a DO block';
+COMMENT ON FUNCTION ksid_conversion_block(ksid_conversion_job, ksid_conversion_step, text, text)
+	IS 'internal: a step as a DO block';
 
 --
 -- ksid_conversion(): the stages, put together
@@ -3459,7 +3617,8 @@ COMMENT ON FUNCTION ksid_conversion_block(ksid_conversion_job, ksid_conversion_s
 -- it calls when it is created, and every call in them matches its function's types exactly.
 --
 
-CREATE FUNCTION ksid_conversion_describe(job ksid_conversion_job, part ksid_conversion_part) RETURNS ksid_conversion_part
+CREATE FUNCTION ksid_conversion_describe(job ksid_conversion_job, part ksid_conversion_part)
+RETURNS ksid_conversion_part
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
 	SELECT ksid_conversion_shadow(job, ksid_conversion_decorate(job, ksid_conversion_retype(job, CASE (part).kind
@@ -3474,18 +3633,22 @@ BEGIN ATOMIC
 		WHEN 'publication' THEN ksid_conversion_of_publication(job, part)
 		ELSE part END)));
 END;
-COMMENT ON FUNCTION ksid_conversion_describe(ksid_conversion_job, ksid_conversion_part) IS 'internal: how a conversion carries over one object';
+COMMENT ON FUNCTION ksid_conversion_describe(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: how a conversion carries over one object';
 
-CREATE FUNCTION ksid_conversion_write(job ksid_conversion_job, steps ksid_conversion_step[]) RETURNS ksid_conversion_step[]
+CREATE FUNCTION ksid_conversion_write(job ksid_conversion_job, steps ksid_conversion_step[])
+RETURNS ksid_conversion_step[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
 	SELECT ARRAY(SELECT ksid_conversion_block(job, step, settings, ksid_conversion_locking(job, step, settings))
 				 FROM pg_catalog.unnest(steps) AS step)
 	FROM ksid_conversion_settings() AS settings;
 END;
-COMMENT ON FUNCTION ksid_conversion_write(ksid_conversion_job, ksid_conversion_step[]) IS 'internal: gives steps their statements';
+COMMENT ON FUNCTION ksid_conversion_write(ksid_conversion_job, ksid_conversion_step[])
+	IS 'internal: gives steps their statements';
 
-CREATE FUNCTION ksid_conversion_steps(job ksid_conversion_job, parts ksid_conversion_part[]) RETURNS ksid_conversion_step[]
+CREATE FUNCTION ksid_conversion_steps(job ksid_conversion_job, parts ksid_conversion_part[])
+RETURNS ksid_conversion_step[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
 	SELECT CASE (job).mode
@@ -3493,7 +3656,8 @@ BEGIN ATOMIC
 			job, parts, schema_check, value_checks, restoring, ids.create_it, ids.fill_it, ids.drop_it))
 		WHEN 'online' THEN ARRAY(SELECT ksid_conversion_open_rows(job))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_prepare(job, value_checks, ids.create_it, ids.fill_it))
-			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_add_columns(job, triggers, schema_check, restoring_triggers))
+			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_add_columns(job, triggers, schema_check,
+				restoring_triggers))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_backfill(job, parts, value_checks))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_build_twins(job, parts))
 			OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_swap(job, parts, schema_check, restoring, ids.drop_it,
@@ -3507,18 +3671,22 @@ BEGIN ATOMIC
 		ksid_conversion_table_triggers(job, parts) AS triggers,
 		ksid_conversion_restoring(job, triggers) AS restoring_triggers;
 END;
-COMMENT ON FUNCTION ksid_conversion_steps(ksid_conversion_job, ksid_conversion_part[]) IS 'internal: the steps that are left of a conversion';
+COMMENT ON FUNCTION ksid_conversion_steps(ksid_conversion_job, ksid_conversion_part[])
+	IS 'internal: the steps that are left of a conversion';
 
 -- The settings are those of ksid_conversion_settings().
 CREATE FUNCTION ksid_conversion_plan(job ksid_conversion_job) RETURNS ksid_conversion_step[]
-LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = ISO SET IntervalStyle = postgres
+LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET DateStyle = ISO
+SET IntervalStyle = postgres
 BEGIN ATOMIC
 	SELECT ksid_conversion_write(job, ksid_conversion_steps(job,
 		ksid_conversion_rehearse(job, ARRAY(
-			SELECT ksid_conversion_describe(job, part) FROM ksid_conversion_find_parts(job, ksid_conversion_survey(job)) AS part))
+			SELECT ksid_conversion_describe(job, part)
+				FROM ksid_conversion_find_parts(job, ksid_conversion_survey(job)) AS part))
 		OPERATOR(pg_catalog.||) ARRAY(SELECT ksid_conversion_number_indexes(job))));
 END;
-COMMENT ON FUNCTION ksid_conversion_plan(ksid_conversion_job) IS 'internal: the statements that are left of a conversion';
+COMMENT ON FUNCTION ksid_conversion_plan(ksid_conversion_job)
+	IS 'internal: the statements that are left of a conversion';
 
 CREATE FUNCTION ksid_conversion(
 	tab regclass,
@@ -3538,7 +3706,8 @@ BEGIN ATOMIC
 	FROM pg_catalog.unnest(ksid_conversion_plan(ksid_conversion_vet_tables(ksid_conversion_vet_columns(ksid_conversion_find_columns(
 		ksid_conversion_begin(tab, col, target, time_column, online, allow_timeless)))))) WITH ORDINALITY AS s;
 END;
-COMMENT ON FUNCTION ksid_conversion(regclass, name, text, name, boolean, boolean) IS 'The statements that convert a key and all that depends on it to another type, or those that are left. It changes nothing itself.';
+COMMENT ON FUNCTION ksid_conversion(regclass, name, text, name, boolean, boolean)
+	IS 'The statements that convert a key and all that depends on it to another type, or those that are left. It changes nothing itself.';
 
 --
 -- Feeds

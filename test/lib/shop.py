@@ -222,5 +222,5 @@ def assert_agrees_with_ledgers(db: Session, same_id: str) -> None:
             LEFT JOIN people USING (id) WHERE n IS DISTINCT FROM user_n""",
     ]
     for query in queries:
-        wrong = db.rows(f"{query} LIMIT 5")
+        wrong = db.rows(query)[:5]
         assert not wrong, wrong
