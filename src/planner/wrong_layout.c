@@ -6,18 +6,16 @@
  * given.  Under the wrong one, new rows can seem years old, and retention deletes
  * them.  The same goes for Simpleflake's epoch, and for the formats that fit a uuid.
  *
- * We look at a query before it is planned.  In two cases we look again once the
- * planner has simplified it: if that may reveal more, by inlining a function or
- * filling in a parameter, and if the library was loaded too late for the first look.
- * By then a bound with constant arguments has become a mere number, so we note such
- * calls as the planner makes them.
+ * Most queries have nothing to do with us, so we search one only if the planner has met
+ * a call of ours while simplifying it.  By then SQL functions have been inlined and
+ * parameters filled in.  But a bound with constant arguments has become a mere number,
+ * so we note such calls as the planner makes them.
  */
 #include "postgres.h"
 
 #include "access/sysattr.h"
 #include "access/table.h"
 #include "catalog/pg_type.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -26,12 +24,14 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteHandler.h"
 #include "utils/builtins.h"
+#include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/timestamp.h"
 
 #include "planner/query/layout_conflicts.h"
+#include "planner/query/query.h"
 #include "planner/wrong_layout.h"
 
 /* A query seldom has the right layout that often and then a wrong one. */
@@ -40,15 +40,13 @@
 /* One call of the planner. */
 typedef struct Planning
 {
-	bool look_again;
-	MemoryContext context;
-	List *values; /* a Const for each of "bounds" */
-	List *bounds; /* the calls that the planner has made */
+	MemoryContext context; /* NULL outside the planner */
+	bool has_call;		   /* it has met a call that could have the wrong layout */
+	List *folded;		   /* a FoldedBound for each call that it has made */
+	List *searched;		   /* the PlannerInfo of each query that has passed */
 } Planning;
 
-/* Until our hook first runs, we may have been loaded in the middle of planning. */
-static Planning planning = {.look_again = true};
-static bool hook_has_run;
+static Planning planning;
 
 static planner_hook_type previous_planner_hook;
 static build_simple_rel_hook_type previous_relation_hook;
@@ -91,6 +89,10 @@ report_conflict(const LayoutSearch *search)
 	bool uncovered =
 		strcmp(search->used.variant, "horizon") == 0 && search->used.kind != search->made.kind;
 
+	/* A restore, which turns this setting off, must be able to fill a materialized view. */
+	if (!check_function_bodies)
+		return;
+
 	ereport(ERROR,
 			errcode(uncovered ? ERRCODE_FEATURE_NOT_SUPPORTED : ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("column \"%s\" of relation \"%s\" holds %s",
@@ -98,26 +100,21 @@ report_conflict(const LayoutSearch *search)
 				   describe(&search->made)),
 			errdetail("Those are what its default makes, but the call of %s() is for %s.",
 					  get_func_name(search->used.function), describe(&search->used)),
-			errhint("Correct the call. If it is in a view, a policy or a generated column, ksid_check() finds that. To mix both kinds of ID on purpose, write \"%s\" after the column or the value assigned to it.",
+			errhint("Correct the call. If it is in a view, a policy or a generated column, ksid_check() finds that. To mix both kinds of ID on purpose, write \"%s\" after the column, or after a subquery that gives the value to assign.",
 					format_is_integer(&search->made.format) ? "+ 0" : "::text::uuid"));
 }
 
-/* A restore, which turns this setting off, must be able to fill a materialized view. */
-static bool
-is_enforced(void)
+/* Our support function shows us each call that the planner simplifies but does not make. */
+void
+notice_layout(const FuncExpr *call)
 {
-	return check_function_bodies;
-}
+	const Node *first = call->args != NIL ? linitial(call->args) : NULL;
 
-/* Every query comes here, so this only turns away those that call nothing but the server's own. */
-static bool
-has_users_call(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, AS_WALKER(has_users_call), context, 0);
-	return is_users_call(node) || expression_tree_walker(node, AS_WALKER(has_users_call), context);
+	/* A column of one of our own types has only one layout. */
+	if (call->funcresulttype == BOOLOID ||
+		(first != NULL && IsA(first, Var) && ((const Var *) first)->vartype >= FirstNormalObjectId))
+		return;
+	planning.has_call = planning.context != NULL;
 }
 
 static void
@@ -125,41 +122,41 @@ note_bound(FunctionCallInfo fcinfo, Datum value)
 {
 	FuncExpr *call = fcinfo->flinfo != NULL ? (FuncExpr *) fcinfo->flinfo->fn_expr : NULL;
 	GeneratorCall bound;
+	FoldedBound *folded;
 	MemoryContext caller;
 	uint64 stamp;
 
-	if (!planning.look_again || list_length(planning.bounds) >= MAX_NOTED_BOUNDS || call == NULL ||
-		!IsA(call, FuncExpr) || !IsA(linitial(call->args), Const) ||
-		!read_known_call((Node *) call, &bound))
+	if (planning.context == NULL || list_length(planning.folded) >= MAX_NOTED_BOUNDS ||
+		call == NULL || !IsA(call, FuncExpr) || !IsA(linitial(call->args), Const))
+		return;
+
+	/* Such as ulid_lower_bound(), which the time rewrite calls for a column of that type. */
+	if (call->funcresulttype >= FirstNormalObjectId && PG_NARGS() > 1)
 		return;
 
 	/* At its ends, one layout has the same values as another. */
-	if (!format_stamp_at(&bound.format, PG_GETARG_TIMESTAMPTZ(0), &stamp) || stamp == 0)
+	if (!read_known_call((Node *) call, &bound) ||
+		!format_stamp_at(&bound.format, PG_GETARG_TIMESTAMPTZ(0), &stamp) || stamp == 0)
 		return;
 
-	caller = MemoryContextSwitchTo(planning.context != NULL ? planning.context : TopMemoryContext);
-	planning.bounds = lappend(planning.bounds, copyObject(call));
-	planning.values =
-		lappend(planning.values,
-				copyObject(makeConst(call->funcresulttype, -1, InvalidOid, bound.format.width,
-									 value, false, get_typbyval(call->funcresulttype))));
+	caller = MemoryContextSwitchTo(planning.context);
+	folded = palloc(sizeof(FoldedBound));
+	folded->call = (Node *) copyObject(call);
+	folded->width = bound.format.width;
+	folded->value = datumCopy(value, get_typbyval(call->funcresulttype), folded->width);
+	planning.folded = lappend(planning.folded, folded);
+	planning.has_call = true;
 	MemoryContextSwitchTo(caller);
 }
 
 static PlannedStmt *
-plan_after_first_look(PLANNER_PARAMETERS)
+plan_with_notes(PLANNER_PARAMETERS)
 {
-	Planning outer = hook_has_run ? planning : (Planning){0};
-	LayoutSearch search = {0};
+	/* What we noted before this hook first ran is of a statement that may have ended. */
+	Planning outer = planning.context != TopMemoryContext ? planning : (Planning){0};
 	PlannedStmt *plan;
 
-	hook_has_run = true;
-	planning = outer;
-	if (is_enforced() && has_users_call((Node *) parse, NULL) &&
-		find_layout_conflict(&(Scope){parse}, &search))
-		report_conflict(&search);
-
-	planning = (Planning){search.incomplete, CurrentMemoryContext};
+	planning = (Planning){CurrentMemoryContext, true};
 	PG_TRY();
 	{
 		plan =
@@ -185,28 +182,24 @@ scope_of(const PlannerInfo *root)
 	return scope;
 }
 
-/* Take the second look, unless we did when a table other than "opened" was opened. */
-static void
-look_again(PlannerInfo *root, const RelOptInfo *opened)
+static pg_noinline void
+check_query(PlannerInfo *root)
 {
-	LayoutSearch search = {.bounds = planning.bounds, .values = planning.values};
+	LayoutSearch search = {.folded = planning.folded};
+	MemoryContext caller;
 
-	if (!planning.look_again || !is_enforced())
+	if (list_member_ptr(planning.searched, root))
 		return;
-	for (int i = 1; i < root->simple_rel_array_size; i++)
-	{
-		const RelOptInfo *rel = root->simple_rel_array[i];
-
-		if (rel != NULL && rel != opened && rel->rtekind == RTE_RELATION)
-			return;
-	}
-
 	if (find_layout_conflict(scope_of(root), &search))
 		report_conflict(&search);
+
+	caller = MemoryContextSwitchTo(planning.context);
+	planning.searched = lappend(planning.searched, root);
+	MemoryContextSwitchTo(caller);
 }
 
 /* A condition on a generated column is as wrong as the column's expression. */
-static void
+static pg_noinline void
 check_generated_columns(PlannerInfo *root, const RelOptInfo *rel)
 {
 	Relation table = table_open(planner_rt_fetch(rel->relid, root)->relid, NoLock);
@@ -232,23 +225,22 @@ check_generated_columns(PlannerInfo *root, const RelOptInfo *rel)
 static void
 relation_hook(REL_HOOK_PARAMETERS)
 {
-	if (rel->rtekind == RTE_RELATION)
-	{
-		look_again(root, rel);
-		if (rel->reloptkind == RELOPT_BASEREL && is_enforced())
-			check_generated_columns(root, rel);
-	}
+	if (unlikely(planning.has_call))
+		check_query(root);
+	if (rel->reloptkind == RELOPT_BASEREL && rel->rtekind == RTE_RELATION &&
+		has_time_without_call(root->simple_rte_array[rel->relid]->relid))
+		check_generated_columns(root, rel);
 	if (previous_relation_hook)
 		previous_relation_hook(REL_HOOK_ARGUMENTS);
 }
 
-/* This is for a query that reads only subqueries. */
+/* This is for a query that opens no table, or whose calls are in a subquery in FROM. */
 static void
 upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
 		   void *extra)
 {
-	if (stage == UPPERREL_FINAL)
-		look_again(root, NULL);
+	if (unlikely(planning.has_call) && stage == UPPERREL_FINAL)
+		check_query(root);
 	if (previous_upper_hook)
 		previous_upper_hook(root, stage, input, output, extra);
 }
@@ -257,10 +249,13 @@ upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOpt
 void
 install_layout_hooks(void)
 {
+	/* We may have been loaded in the middle of planning. */
+	planning = (Planning){TopMemoryContext, true};
+
 	watch_column_defaults();
 	bound_observer = note_bound;
 	previous_planner_hook = planner_hook;
-	planner_hook = plan_after_first_look;
+	planner_hook = plan_with_notes;
 	previous_relation_hook = build_simple_rel_hook;
 	build_simple_rel_hook = relation_hook;
 	previous_upper_hook = create_upper_paths_hook;

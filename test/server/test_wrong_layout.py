@@ -61,6 +61,8 @@ QUERIES = [
             "SELECT FROM posts WHERE (id, n) > ({f}_min(TIME{o}), 0)",
             "SELECT FROM posts WHERE id < (SELECT {f}_min(TIME{o}))",
             "SELECT FROM posts, {f}_min(TIME{o}) cut WHERE id < cut",
+            "SELECT FROM posts, (SELECT {f}_min(TIME{o}) AS cut OFFSET 0) s WHERE id < cut",
+            "SELECT FROM posts WHERE id <= {f}_min(TIME{o}) - 1",
             "SELECT FROM posts WHERE id > coalesce(n, {f}_min(TIME{o}))",
             """WITH cut AS MATERIALIZED (SELECT {f}_min(TIME{o}) AS id)
                DELETE FROM posts USING cut WHERE posts.id < cut.id""",
@@ -158,6 +160,17 @@ def test_the_ends_of_two_layouts_are_not_mistaken_for_each_other(server, posts, 
     assert server.sql("TABLE everything", dbname=dbname) == []
 
 
+def test_one_number_that_is_a_bound_in_two_layouts(db):
+    a, b = "'twitter epoch=2021-01-01'", "'twitter epoch=2022-01-01'"
+    db.rows(f"CREATE TABLE a (id bigint DEFAULT snowflake_generate({a}))")
+    db.rows(f"CREATE TABLE b (id bigint DEFAULT snowflake_generate({b}))")
+    assert not is_refused(
+        db,
+        f"""SELECT FROM a, b WHERE a.id >= snowflake_min('2022-01-01Z', {a})
+            AND b.id >= snowflake_min('2023-01-01Z', {b})""",
+    )
+
+
 @pytest.mark.parametrize(
     "table, change",
     [
@@ -192,7 +205,8 @@ def test_an_id_of_another_layout_is_not_stored(server, posts, dbname):
         with server.connect(dbname) as fresh:
             assert is_refused(fresh, write(statement, "snowflake"))
         assert not is_refused(posts, write(statement, "snowflake", "'discord'"))
-    assert not is_refused(posts, "INSERT INTO posts VALUES (snowflake_generate() + 0)")
+    for on_purpose in "snowflake_generate()", "(SELECT snowflake_min('2020-01-01'))":
+        assert not is_refused(posts, f"INSERT INTO posts VALUES ({on_purpose} + 0)")
 
 
 def test_formats_that_share_the_type_uuid(server, db, dbname):

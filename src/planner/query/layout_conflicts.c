@@ -7,9 +7,11 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
+#include "utils/datum.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -174,6 +176,13 @@ conflicts_with(Node *expression, LayoutSearch *search)
 	return false;
 }
 
+/* Is this a call of a function that is not built in? */
+static bool
+is_users_call(const Node *node)
+{
+	return IsA(node, FuncExpr) && ((const FuncExpr *) node)->funcid >= FirstNormalObjectId;
+}
+
 bool
 read_known_call(Node *node, GeneratorCall *call)
 {
@@ -183,25 +192,48 @@ read_known_call(Node *node, GeneratorCall *call)
 static bool
 call_conflicts(Node *call, LayoutSearch *search)
 {
-	if (read_known_call(call, &search->used))
-		return reads_time(&search->used) && conflicts_with(linitial(search->used.args), search);
-	search->incomplete = true;
-	return false;
+	return read_known_call(call, &search->used) && reads_time(&search->used) &&
+		   conflicts_with(linitial(search->used.args), search);
 }
 
-/* The call whose value this constant is, if that is known; otherwise the node itself. */
-static Node *
-unfold(Node *node, const LayoutSearch *search)
+/* A number that is off by one is what has become of "snowflake_min(t) - 1". */
+static bool
+may_be_value_of(const Const *constant, const FoldedBound *bound)
 {
-	const ListCell *value;
-	const ListCell *bound;
+	if (constant->constisnull || constant->constlen != bound->width)
+		return false;
+	if (bound->width == sizeof(int64))
+		return constant->consttype == INT8OID &&
+			   DatumGetUInt64(constant->constvalue) - DatumGetUInt64(bound->value) + 1 <= 2;
+	return datumIsEqual(constant->constvalue, bound->value, false, bound->width);
+}
 
-	forboth(value, search->values, bound, search->bounds)
+/*
+ * Read the call that this node is or was.  Two layouts give one number for different
+ * times, so a constant that calls of both have given may be either, and says nothing.
+ */
+static bool
+read_origin(Node *node, LayoutSearch *search)
+{
+	const ListCell *cell;
+	bool found = false;
+
+	if (!IsA(node, Const))
+		return read_known_call(node, &search->used);
+
+	foreach(cell, search->folded)
 	{
-		if (equal(node, lfirst(value)))
-			return lfirst(bound);
+		const FoldedBound *bound = lfirst(cell);
+		GeneratorCall call;
+
+		if (!may_be_value_of((Const *) node, bound) || !read_known_call(bound->call, &call))
+			continue;
+		if (found && contradicts(&call, &search->used))
+			return false;
+		search->used = call;
+		found = true;
 	}
-	return node;
+	return found;
 }
 
 /* Look through the sum in "snowflake_min(t) - 1", which is a bound too. */
@@ -221,9 +253,8 @@ bound_conflicts(Node *column, Node *bound, LayoutSearch *search)
 
 	foreach(cell, find_origins(strip_offset(bound), search->scope).expressions)
 	{
-		if (read_known_call(unfold(lfirst(cell), search), &search->used) &&
-			makes_bound(&search->used) && !is_unlimited(&search->used) &&
-			conflicts_with(column, search))
+		if (read_origin(lfirst(cell), search) && makes_bound(&search->used) &&
+			!is_unlimited(&search->used) && conflicts_with(column, search))
 			return true;
 	}
 	return false;
@@ -286,7 +317,7 @@ assignment_conflicts(const TargetEntry *entry, LayoutSearch *search)
 		/* A call that the query's text does not have is the default itself. */
 		if (IsA(value, FuncExpr) && exprLocation(value) < 0)
 			continue;
-		if (read_known_call(unfold(value, search), &search->used) && !is_unlimited(&search->used) &&
+		if (read_origin(value, search) && !is_unlimited(&search->used) &&
 			column_conflicts(rt_fetch(query->resultRelation, query->rtable)->relid,
 							 (AttrNumber) column, search))
 			return true;

@@ -5,17 +5,21 @@
 #ifndef KSID_LAYOUT_CONFLICTS_H
 #define KSID_LAYOUT_CONFLICTS_H
 
-#include "access/transam.h"
-
 #include "formats/column_default.h"
 #include "planner/query/origins.h"
+
+/* A call that the planner has replaced by its value. */
+typedef struct FoldedBound
+{
+	Node *call;
+	Datum value;
+	int width;
+} FoldedBound;
 
 typedef struct LayoutSearch
 {
 	const Scope *scope;
-	List *bounds;	 /* calls that the planner has replaced by their values */
-	List *values;	 /* a Const for each of those */
-	bool incomplete; /* set if simplifying the query may reveal more */
+	const List *folded;
 
 	/* The conflict that ended the search. */
 	Oid table;
@@ -28,12 +32,5 @@ extern void watch_column_defaults(void);
 extern bool read_known_call(Node *node, GeneratorCall *call);
 extern bool find_layout_conflict(const Scope *scope, LayoutSearch *search);
 extern bool find_stored_layout_conflict(Node *definition, Oid table, LayoutSearch *search);
-
-/* Is this a call of a function that is not built in? */
-static inline bool
-is_users_call(const Node *node)
-{
-	return IsA(node, FuncExpr) && ((const FuncExpr *) node)->funcid >= FirstNormalObjectId;
-}
 
 #endif /* KSID_LAYOUT_CONFLICTS_H */
