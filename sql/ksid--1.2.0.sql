@@ -3567,7 +3567,8 @@ COMMENT ON FUNCTION ksid_conversion_locking(ksid_conversion_job, ksid_conversion
 CREATE FUNCTION ksid_conversion_settings() RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
 RETURN E'SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL TimeZone = ''UTC''; SET LOCAL DateStyle = ISO;\n'
-	'SET LOCAL IntervalStyle = postgres; SET LOCAL quote_all_identifiers = off; SET LOCAL jit = off; SET LOCAL ksid_conversion.working = on;\n';
+	'SET LOCAL IntervalStyle = postgres; SET LOCAL quote_all_identifiers = off; SET LOCAL jit = off;\n'
+	'SET LOCAL standard_conforming_strings = on; SET LOCAL ksid_conversion.working = on;\n';
 COMMENT ON FUNCTION ksid_conversion_settings() IS 'internal: the settings of a conversion''s statements';
 
 -- Puts the step's code in a block, which leaves the settings of the caller's transaction as they were.
@@ -3700,7 +3701,8 @@ CREATE FUNCTION ksid_conversion(
 	OUT locks text,
 	OUT purpose text
 ) RETURNS SETOF record
-LANGUAGE sql VOLATILE ROWS 10 SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off SET jit = off
+LANGUAGE sql VOLATILE ROWS 10 SET search_path = pg_catalog, pg_temp
+SET quote_all_identifiers = off SET standard_conforming_strings = on SET jit = off
 BEGIN ATOMIC
 	SELECT s.ordinality::integer, s.statement, s.locks, s.purpose
 	FROM pg_catalog.unnest(ksid_conversion_plan(ksid_conversion_vet_tables(ksid_conversion_vet_columns(ksid_conversion_find_columns(

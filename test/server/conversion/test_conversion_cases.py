@@ -49,8 +49,10 @@ def test_the_call_changes_nothing(server, dbname, db):
     create_pair(db, "uuid")
     before, steps = dump(server, dbname), statements(db, "users")
     assert_same(dump(server, dbname), before)
-    db.rows("SET default_transaction_read_only = on; SET quote_all_identifiers = on")
-    assert statements(db, "users") == steps
+    with server.connect(dbname) as other:
+        other.rows("SET default_transaction_read_only = on; SET quote_all_identifiers = on")
+        other.rows("SET standard_conforming_strings = off")
+        assert statements(other, "users") == steps
 
 
 @pytest.mark.parametrize("online", [True, False])
