@@ -192,7 +192,7 @@ static void
 upper_hook(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input, RelOptInfo *output,
 		   void *extra)
 {
-	if (stage == UPPERREL_FINAL)
+	if (stage == UPPERREL_FINAL && root->append_rel_list != NIL)
 	{
 		show_partitions_again(root);
 		protect_routed_rows(root);

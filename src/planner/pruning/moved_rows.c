@@ -54,9 +54,6 @@ meets_the_bug(PlannerInfo *root)
 {
 	const Query *query = root->parse;
 
-	if (root->append_rel_list == NIL)
-		return false;
-
 	/* A MERGE may insert, so any can send a row to a partition that it did not scan. */
 	if (query->commandType == CMD_MERGE)
 		return any_result_relation(root, has_own_bounds);
