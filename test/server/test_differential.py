@@ -24,16 +24,24 @@ def test_hypertables_give_the_rows_of_plain_tables(needs_extension):
     assert done.returncode == 0, done.stdout
 
 
-def test_finds_what_a_list_cost_in_the_last_release(release, tmp_path, monkeypatch):
+def test_finds_what_a_list_cost_in_the_last_release(release, new_server, monkeypatch):
     """In 1.1.0, a list of times was copied as ranges for each partition."""
     if "ksid--1.2.0.sql" in [script.name for script in released.scripts(release.bindir)]:
         pytest.skip("the last release has no known fault to find")
+    monkeypatch.syspath_prepend(ROOT / "test/differential")
+    from runner import Statement, install_meter, judge
 
-    monkeypatch.setenv("KSID_OUTPUT", str(tmp_path))
-    done = differential("--released", "--count=3000", "--jobs=1", "--no-shrink")
-    assert done.returncode == 1, done.stdout
-    (repro,) = tmp_path.glob("differential/*.sql")
-    assert "kB to plan with the rewrite" in repro.read_text()
+    setup = [
+        "CREATE TABLE a (id ulid PRIMARY KEY) PARTITION BY RANGE (id)",
+        "SELECT ksid_create_partitions('a', '2024-01-01', '2024-01-29', '1 day')",
+    ]
+    times = ", ".join(f"'2024-01-{1 + n // 4} {n % 4}:00'" for n in range(100))
+    statement = Statement(f"SELECT FROM a WHERE ulid_timestamp(id) IN ({times})")
+    found = []
+    for cluster in (new_server(bindir=release.bindir), new_server()):
+        install_meter(cluster.start())
+        found.append(judge(cluster, setup, statement).difference)
+    assert "kB to plan with the rewrite" in found[0] and found[1] is None
 
 
 @pytest.mark.parametrize(

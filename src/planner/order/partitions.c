@@ -69,7 +69,8 @@ has_ordered_append(const RelOptInfo *rel, const WantedOrder *order)
  * If a query reads nothing but one partitioned table, the server discards its paths
  * in apply_scanjoin_target_to_paths() and makes new ones, with no hook between.
  * To keep ours, the table passes for unpartitioned until the query's last paths
- * have been made.  Were that never undone, only pruning at run time would be lost.
+ * have been made.  If we failed to undo that, results would stay right, but pruning at
+ * run time would stop.
  */
 static void
 hide_partitions(PlannerInfo *root, RelOptInfo *rel)
