@@ -61,8 +61,8 @@ extern const Inverse inverses[]; /* ends with one that has no function */
 
 /*
  * If the spelling hides the ID, an inverse's last argument is a null of type
- * internal with this typmod, which no query can write.  The type alone would not
- * do, since older minor releases let a query pass a bare NULL for it.
+ * internal with this typmod.  The server lets no query pass that type.  Should it
+ * ever let a null through, there is still no way to write the typmod.
  */
 #define PLANNER_PASS (-2)
 

@@ -245,7 +245,7 @@ def test_a_role_that_may_only_spell_is_shown_no_id(db, reader):
     for call in ["ksid_public_id_to_uuid({})", "as_if_null_were_internal({}, NULL)"]:
         with pytest.raises(errors.InsufficientPrivilege):
             db.rows("SELECT " + call.format(f"'user', '{a}'"))
-    with pytest.raises((errors.InsufficientPrivilege, errors.UndefinedFunction)):
+    with pytest.raises((errors.FeatureNotSupported, errors.UndefinedFunction)):
         db.rows(f"SELECT ksid_unspell_uuid('user', '{a}'::text, NULL)")
 
 

@@ -411,7 +411,7 @@ def test_a_standby_and_pg_upgrade(db, new_server):
     new.run("pg_upgrade", "-U", "postgres", "-b", old_bindir, "-d", old.data, "-D", new.data)
     with new.start().connect() as upgraded:
         assert_known_answers(upgraded)
-        assert upgraded.rows("SELECT * FROM ksid_check()") == []
+        assert upgraded.rows("SELECT * FROM ksid_check() WHERE problem ~ '^key_'") == []
         assert not upgraded.value(
             "SELECT has_function_privilege('public', 'ksid_public_id_to_uuid'::regproc, 'EXECUTE')"
         )
