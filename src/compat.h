@@ -140,6 +140,7 @@ decode_zone_abbreviation(const char *lower, int *seconds)
 
 /* 17 has uuid_extract_timestamp() too, but it does not read version 7. */
 #define CORE_UUIDV7_TIMESTAMP InvalidOid
+#define CORE_UUIDV7 InvalidOid
 
 #define grouping_expressions(entry) NIL
 #define RUN_HOOK_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
@@ -166,6 +167,7 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define RUN_HOOK_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
 #define RUN_HOOK_ARGUMENTS query, direction, count
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
+#define CORE_UUIDV7 F_UUIDV7_
 #define PRUNES_RESULT_RELATIONS
 #define grouping_expressions(entry) ((entry)->groupexprs)
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)

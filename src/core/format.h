@@ -36,6 +36,13 @@ format_is_integer(const IdFormat *format)
 	return format->width == sizeof(int64_t);
 }
 
+/* An earlier time is taken for a serial number, which reads as the start of the epoch. */
+static inline IdTime
+format_first_real_time(const IdFormat *format)
+{
+	return format->epoch + (IdTime) 60 * US_PER_SECOND;
+}
+
 /* The RFC 9562 version of a UUID, or 0 if it is of another variant. */
 static inline int
 uuid_version_of(const uint8_t *id)
