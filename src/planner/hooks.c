@@ -27,6 +27,7 @@
 #include "planner/order/order.h"
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
+#include "planner/wrong_layout.h"
 #include "server.h"
 #include "settings.h"
 
@@ -55,6 +56,7 @@ ksid_timestamp_support(PG_FUNCTION_ARGS)
 	{
 		statement_with_call = GetCurrentStatementStartTimestamp();
 		notice_horizon(((SupportRequestSimplify *) request)->fcall);
+		notice_layout(((SupportRequestSimplify *) request)->fcall);
 	}
 	PG_RETURN_POINTER(uuid_class_support(request));
 }
