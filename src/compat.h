@@ -66,6 +66,16 @@ InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags)
 	set->returnMode = SFRM_Materialize;
 	MemoryContextSwitchTo(caller);
 }
+
+typedef struct MergeAction
+{
+	List *targetList;
+	List *updateColnos;
+} MergeAction;
+
+#define merge_actions(query) NIL
+#else
+#define merge_actions(query) ((query)->mergeActionList)
 #endif
 
 #if PG_VERSION_NUM < 160000
