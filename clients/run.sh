@@ -15,8 +15,8 @@ done
 # Only the server runs in the sandbox, whose user may be unable to read build/.  It stops
 # when its input is closed.
 coproc server { scripts/sandbox.sh --needs python3 clients/server.sh; }
-sandbox=$!
-trap 'exec {server[1]}>&- && wait "$sandbox"' EXIT
+sandbox=$! input=${server[1]}
+trap 'eval "exec $input>&-" && wait "$sandbox"' EXIT
 read -ru "${server[0]}" bindir settings || die "The server did not start."
 unset "${!PG@}"
 

@@ -51,6 +51,9 @@ module Ksid
   end
 end
 
-ActiveSupport.on_load(:active_record) { require 'ksid/model' }
+ActiveSupport.on_load(:active_record) do
+  require 'ksid/created_at'
+  require 'ksid/public_id'
+end
 ActiveSupport.on_load(:active_record_postgresqladapter) { require 'ksid/adapter' }
 ActiveSupport.on_load(:active_record_fixture_set) { require 'ksid/fixtures' }

@@ -101,7 +101,8 @@ class KsidTest < ActiveSupport::TestCase
     assert_not_nil post.updated_at
     post.update!(n: 1)
     assert_equal post, Post.last
-    assert_not_equal post.id, post.dup.tap(&:save!).id
+    copy = Post.create!(created_at: TIME).dup.tap(&:save!)
+    assert_operator copy.id, :>, post.id
   end
 
   test 'insert_all is one statement' do
@@ -133,7 +134,9 @@ class KsidTest < ActiveSupport::TestCase
     assert_equal [tags(:news)], posts(:welcome).tags
   end
 
-  test 'a frozen clock' do
+  test 'a time that is given goes into the key' do
+    assert_equal TIME, Post.create!(created_at: TIME).reload.created_at
+    assert_equal TIME, Post.create!(id: ID, created_at: 1.day.ago).created_at
     travel_to(TIME) do
       assert_equal Time.now, Post.create!(id: Ksid.generate_at(Time.now)).created_at
     end

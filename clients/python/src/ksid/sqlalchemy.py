@@ -128,7 +128,7 @@ def _fetch_keys(session: Session, context: object, instances: object) -> None:
             if _is_generated(key):
                 name = mapper.get_property_by_column(key).key
                 if getattr(row, name) is None:
-                    waiting[mapper, name].append(row)
+                    waiting[mapper.base_mapper, name].append(row)
 
     for (mapper, name), rows in waiting.items():
         connection = session.connection(bind_arguments={"mapper": mapper})

@@ -9,12 +9,7 @@ module Ksid
       include PublicId
     end
 
-    # Rails would write a generated created_at in insert_all and fixtures, which the server refuses.
-    def timestamp_attributes_for_create_in_model
-      super.reject { columns_hash[_1].default_function&.start_with?('ulid_timestamp(') }
-    end
-
-    ActiveRecord::Base.singleton_class.prepend(self)
+    ActiveRecord::Base.extend(self)
   end
 
   # What has_public_id adds. Only the server has the key, so it does all of the spelling.
