@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cluster import wait_until
 from partitioning import WEEK, create, drop, names, wait_until_blocked
-from psycopg.errors import LockNotAvailable
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 SECONDS = int(os.environ.get("UPKEEP_SECONDS", "2"))
 
@@ -100,6 +100,38 @@ def test_a_caller_with_locks_is_the_one_to_fail(db, job, pool):
         function(job, arguments)
     job.rows("ROLLBACK")
     update.result()
+
+
+def test_overlapping_transactions_do_not_starve_it(server, dbname, db, job, pool):
+    """Each outlasts the job's short wait, and ends only once the next has asked for the table."""
+    function, arguments, expected = JOBS["create"]
+    job.rows("SET deadlock_timeout = '50 ms'; SET lock_timeout = '60 s'")
+    with server.connect(dbname) as other:
+        holder, following = db, other
+        holder.rows("BEGIN; TABLE t")
+        result = pool.submit(function, job, arguments)
+        while not result.done():
+            begun = pool.submit(following.rows, "BEGIN; TABLE t")
+            time.sleep(0.08)
+            holder.rows("COMMIT")
+            begun.result()
+            holder, following = following, holder
+    assert result.result() == expected
+
+
+def test_a_concurrent_index_build_is_not_the_one_to_fail(server, dbname, db, job, pool):
+    """It waits for the job's snapshot, which the job cannot give up."""
+    function, arguments, _ = JOBS["create"]
+    job.rows("SET deadlock_timeout = '1 h'; SET statement_timeout = '20 s'")
+    job.rows("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
+    with server.connect(dbname) as builder:
+        builder.rows("SET deadlock_timeout = '60 s'")
+        build = pool.submit(builder.rows, "CREATE INDEX CONCURRENTLY ON users (orders)")
+        wait_until_blocked(db, builder)
+        with pytest.raises(DeadlockDetected):
+            function(job, arguments)
+        job.rows("ROLLBACK")
+        build.result()
 
 
 def test_beside_pgbench(server, dbname, db, job, pool, tmp_path):

@@ -198,3 +198,46 @@ def test_published_rows_stay(db, published):
     assert len(create(db, f"'t', {WEEK}")) == 6 and "t_p20240105" not in names(db)
     assert places(db) == ["rest"]
     assert len(said) == 1 and "would start at 2024-01-05" in said[0]
+
+
+@pytest.mark.parametrize("referenced", ["split", "rest"])
+def test_rows_stay_where_a_foreign_key_looks_for_them(db, referenced):
+    """As when an old table has become the default partition of its successor."""
+    partitioned(db, "ulid PRIMARY KEY")
+    db.rows(
+        f"""CREATE TABLE split PARTITION OF t DEFAULT PARTITION BY RANGE (id);
+            CREATE TABLE rest PARTITION OF split DEFAULT;
+            CREATE TABLE child (id ulid REFERENCES {referenced});
+            INSERT INTO t VALUES (ulid_min('2024-01-05')); INSERT INTO child SELECT id FROM t"""
+    )
+    said = notices(db)
+    assert len(create(db, f"'t', {WEEK}")) == 6
+    assert places(db) == ["rest"]
+    assert len(said) == 1 and f'a foreign key refers to "{referenced}"' in said[0]
+
+
+def test_a_superusers_job_acts_for_the_owner(db):
+    db.rows("BEGIN; CREATE ROLE keeper; GRANT CREATE ON SCHEMA public TO keeper; SET ROLE keeper")
+    partitioned(db)
+    db.rows(
+        """CREATE TABLE rest PARTITION OF t DEFAULT;
+           CREATE FUNCTION tell(n int) RETURNS bool IMMUTABLE LANGUAGE plpgsql
+               AS 'BEGIN RAISE NOTICE ''run by %'', current_user; RETURN true; END';
+           ALTER TABLE t ADD CHECK (tell(n)); CREATE INDEX ON t (tell(n));
+           INSERT INTO t VALUES (ulid_min('2024-01-05'), 1); RESET ROLE"""
+    )
+    said = notices(db)
+    week = create(db, f"'t', {WEEK}")
+    assert len(said) == 2 and all(text.startswith("run by keeper") for text in said)
+    assert db.value("SELECT current_user") == "postgres"
+
+    db.rows("SET ROLE keeper; ALTER TABLE t ADD more int")
+    assert drop(db, "'t', now()") == week
+
+
+def test_a_published_table_without_a_key_can_still_be_updated(db):
+    partitioned(db)
+    db.rows("ALTER TABLE t REPLICA IDENTITY FULL; CREATE PUBLICATION p FOR TABLE t")
+    create(db, f"'t', {WEEK}")
+    db.rows("INSERT INTO t VALUES (ulid_min('2024-01-05'), 1)")
+    assert db.value("UPDATE t SET n = 2 RETURNING n") == 2

@@ -9,6 +9,7 @@
 
 #include "commands/defrem.h"
 #include "funcapi.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
@@ -138,6 +139,15 @@ create_partition(const PartitionedTable *table, const Gap *gap, const Interval *
 	/* The parent's policies do not apply to a query that names the partition. */
 	if (table->has_row_security)
 		run_ddl(psprintf("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", quoted));
+
+	/* Without this, a published table that has no primary key refuses updates. */
+	if (table->has_full_replica_identity)
+		run_ddl(psprintf("ALTER TABLE %s REPLICA IDENTITY FULL", quoted));
+
+	/* The owner could not alter the table, or drop from it, if a partition were a superuser's. */
+	if (table->owner != GetUserId() && superuser())
+		run_ddl(psprintf("ALTER TABLE %s OWNER TO %s", quoted,
+						 quote_identifier(GetUserNameFromId(table->owner, false))));
 	return get_relname_relid(name, namespace);
 }
 

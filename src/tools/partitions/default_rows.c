@@ -94,21 +94,29 @@ find_partition(const IdFormat *format, const List *planned, TupleTableSlot *row,
 	return -1;
 }
 
-/* A subscriber would get a DELETE and an INSERT, or only one of them, and might lose the row. */
-static bool
-any_is_published(const List *leaves)
+/* Why rows cannot leave the default partition, or NULL if they can. */
+static const char *
+find_obstacle(Oid default_partition, const List *leaves)
 {
 	ListCell *cell;
 
+	/* A subscriber would get a DELETE and an INSERT, or only one of them, and might lose the row. */
 	foreach(cell, leaves)
 	{
 		PublicationDesc published;
 
 		RelationBuildPublicationDesc(lfirst(cell), &published);
 		if (published.pubactions.pubinsert || published.pubactions.pubdelete)
-			return true;
+			return "moving them would reach the subscribers of a publication";
 	}
-	return false;
+
+	/* Unlike a foreign key to the parent, this one would not find the row in its new place. */
+	foreach(cell, find_all_inheritors(default_partition, NoLock, NULL))
+	{
+		if (is_referenced_by_name(lfirst_oid(cell)))
+			return psprintf("a foreign key refers to \"%s\"", get_rel_name(lfirst_oid(cell)));
+	}
+	return NULL;
 }
 
 /* Mark the planned partitions that the leaf has rows for, and move those to "rows" if given. */
@@ -156,15 +164,15 @@ open_leaves(Oid relid)
 }
 
 static void
-report_not_made(const PartitionedTable *table, const Partition *partition)
+report_not_made(const PartitionedTable *table, const Partition *partition, const char *obstacle)
 {
 	ereport(WARNING,
 			errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("skipping the partition of \"%s\" that would start at %s",
 				   get_rel_name(table->relid),
 				   time_to_cstring(bound_time(&table->format, &partition->from, false))),
-			errdetail("The default partition has rows in its range, and moving them would reach the subscribers of a publication."),
-			errhint("Delete the rows, repeat this call, and insert them again, all in one transaction."));
+			errdetail("The default partition has rows in its range, and %s.", obstacle),
+			errhint("Point foreign keys at the parent, not at a partition. In a published table, delete the rows, repeat this call, and insert them again, all in one transaction."));
 }
 
 /*
@@ -177,6 +185,7 @@ take_default_rows(const PartitionedTable *table, List **planned)
 	Oid default_partition = get_default_partition_oid(table->relid);
 	bool *has_rows = palloc0(sizeof(bool) * list_length(*planned));
 	Tuplestorestate *rows;
+	const char *obstacle;
 	List *possible = NIL;
 	List *leaves;
 	ListCell *cell;
@@ -185,7 +194,8 @@ take_default_rows(const PartitionedTable *table, List **planned)
 		return NULL;
 
 	leaves = open_leaves(default_partition);
-	rows = any_is_published(leaves) ? NULL : tuplestore_begin_heap(false, false, work_mem);
+	obstacle = find_obstacle(default_partition, leaves);
+	rows = obstacle != NULL ? NULL : tuplestore_begin_heap(false, false, work_mem);
 	foreach(cell, leaves)
 	{
 		int64 before = rows != NULL ? tuplestore_tuple_count(rows) : 0;
@@ -204,7 +214,7 @@ take_default_rows(const PartitionedTable *table, List **planned)
 	foreach(cell, *planned)
 	{
 		if (has_rows[foreach_current_index(cell)])
-			report_not_made(table, lfirst(cell));
+			report_not_made(table, lfirst(cell), obstacle);
 		else
 			possible = lappend(possible, lfirst(cell));
 	}
@@ -233,12 +243,20 @@ put_default_rows(const PartitionedTable *table, const List *planned, Tuplestores
 	Destination **destinations;
 	TupleTableSlot *row;
 	EState *estate;
+	Oid caller;
+	int security;
+	int level;
 
 	if (rows == NULL)
 		return;
 	destinations = palloc0(sizeof(Destination *) * list_length(planned));
 	row = MakeSingleTupleTableSlot(row_type(table->relid), &TTSOpsMinimalTuple);
 	estate = CreateExecutorState();
+
+	/* Constraints and indexes run the owner's code, which must not get the caller's rights. */
+	GetUserIdAndSecContext(&caller, &security);
+	SetUserIdAndSecContext(table->owner, security | SECURITY_RESTRICTED_OPERATION);
+	level = NewGUCNestLevel();
 
 	while (tuplestore_gettupleslot(rows, true, false, row))
 	{
@@ -260,6 +278,8 @@ put_default_rows(const PartitionedTable *table, const List *planned, Tuplestores
 		table_close(destinations[i]->relation.ri_RelationDesc, NoLock);
 	}
 	FreeExecutorState(estate);
+	AtEOXact_GUC(false, level);
+	SetUserIdAndSecContext(caller, security);
 	tuplestore_end(rows);
 	CommandCounterIncrement();
 }

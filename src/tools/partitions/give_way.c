@@ -39,6 +39,13 @@
 /* Under the default deadlock_timeout, and so that raising it does not stall the application. */
 #define LONGEST_WAIT_MS 400
 
+/*
+ * Long transactions that overlap can only be got past by queueing for longer.  So after
+ * this many attempts, the wait for the first lock grows, to this many times the longest.
+ */
+#define POLITE_ATTEMPTS 10
+#define MOST_INSISTENCE 10
+
 /* For a transaction with earlier locks, which may be what the others are waiting for. */
 #define PATIENCE_WITH_LOCKS_MS 5000
 
@@ -51,6 +58,7 @@ typedef struct TableLock
 struct Locker
 {
 	int wait_ms;	   /* for each lock */
+	int queue_ms;	   /* if not 0, for the first lock */
 	TableLock awaited; /* none between waits */
 	List *contended;   /* the TableLocks that did not come, the latest first */
 };
@@ -121,18 +129,18 @@ lock_parent(Locker *locker, Oid parent)
 		lock_partition(locker, default_partition);
 }
 
-/* The tables whose foreign keys refer to the parent, or else those that it refers to. */
+/* The Form_pg_constraint of each foreign key that refers to the table, or else that it has. */
 static List *
-linked_tables(Oid parent, bool referring)
+foreign_keys(Oid relid, bool referring)
 {
 	Relation catalog = table_open(ConstraintRelationId, AccessShareLock);
-	List *tables = NIL;
+	List *found = NIL;
 	ScanKeyData key;
 	SysScanDesc scan;
 	HeapTuple tuple;
 
 	ScanKeyInit(&key, referring ? Anum_pg_constraint_confrelid : Anum_pg_constraint_conrelid,
-				BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(parent));
+				BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(relid));
 	scan = systable_beginscan(catalog, ConstraintRelidTypidNameIndexId, !referring, NULL, 1, &key);
 	while (HeapTupleIsValid(tuple = systable_getnext(scan)))
 	{
@@ -143,17 +151,31 @@ linked_tables(Oid parent, bool referring)
 			get_rel_relispartition(constraint->conrelid))
 			continue;
 		if (constraint->contype == CONSTRAINT_FOREIGN)
-			tables = lappend_oid(tables, referring ? constraint->conrelid : constraint->confrelid);
+			found = lappend(found, GETSTRUCT(heap_copytuple(tuple)));
 	}
 	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
-	return tables;
+	return found;
 }
 
 bool
 is_referenced(Oid parent)
 {
-	return linked_tables(parent, true) != NIL;
+	return foreign_keys(parent, true) != NIL;
+}
+
+/* A foreign key that names the parent has a copy for each partition, which does not count. */
+bool
+is_referenced_by_name(Oid partition)
+{
+	ListCell *cell;
+
+	foreach(cell, foreign_keys(partition, true))
+	{
+		if (!OidIsValid(((Form_pg_constraint) lfirst(cell))->conparentid))
+			return true;
+	}
+	return false;
 }
 
 /*
@@ -163,23 +185,49 @@ is_referenced(Oid parent)
 void
 lock_foreign_keys(Locker *locker, Oid parent)
 {
-	List *referring = linked_tables(parent, true);
+	List *referring = foreign_keys(parent, true);
 	LOCKMODE mode = referring != NIL ? AccessExclusiveLock : ShareRowExclusiveLock;
 	ListCell *cell;
 
-	foreach(cell, list_concat(referring, linked_tables(parent, false)))
-		lock_table(locker, lfirst_oid(cell), mode);
+	foreach(cell, referring)
+		lock_table(locker, ((Form_pg_constraint) lfirst(cell))->conrelid, mode);
+	foreach(cell, foreign_keys(parent, false))
+		lock_table(locker, ((Form_pg_constraint) lfirst(cell))->confrelid, mode);
 }
 
-/* Returns the level to hand to AtEOXact_GUC(). */
+/* Until the end of the current nesting level of settings. */
+static void
+set_timeout(const char *name, int64 ms)
+{
+	set_config_option(name, psprintf(INT64_FORMAT, ms), PGC_SUSET, PGC_S_SESSION, GUC_ACTION_SAVE,
+					  true, 0, false);
+}
+
+/*
+ * Prepare for a long wait while we hold none of our locks.  There can still be a deadlock,
+ * as with CREATE INDEX CONCURRENTLY, which waits for our snapshot.  Whoever looks first
+ * is cancelled, so we look at once.  Returns the level to hand to AtEOXact_GUC().
+ */
 static int
-set_lock_timeout(int64 ms)
+begin_long_wait(int64 timeout_ms)
 {
 	int level = NewGUCNestLevel();
 
-	set_config_option("lock_timeout", psprintf(INT64_FORMAT, ms), PGC_USERSET, PGC_S_SESSION,
-					  GUC_ACTION_SAVE, true, 0, false);
+	set_timeout("lock_timeout", timeout_ms);
+	set_timeout("deadlock_timeout", SHORTEST_WAIT_MS);
 	return level;
+}
+
+static void
+queue_for_first_lock(Locker *locker)
+{
+	int level = begin_long_wait(locker->queue_ms);
+
+	locker->awaited = *(const TableLock *) linitial(locker->contended);
+	LockRelationOid(locker->awaited.relid, locker->awaited.mode);
+	CHECK_FOR_INTERRUPTS();
+	locker->awaited.relid = InvalidOid;
+	AtEOXact_GUC(true, level);
 }
 
 /* False if it had to give way.  The timeout also covers locks that only the DDL knows of. */
@@ -196,9 +244,12 @@ try_once(Locker *locker, Attempt attempt, void *argument, List **result)
 	MemoryContextSwitchTo(memory);
 	PG_TRY();
 	{
-		int level = set_lock_timeout(locker->wait_ms);
+		int level = NewGUCNestLevel();
 		ListCell *cell;
 
+		set_timeout("lock_timeout", locker->wait_ms);
+		if (locker->queue_ms > 0)
+			queue_for_first_lock(locker);
 		foreach(cell, locker->contended)
 		{
 			const TableLock *lock = lfirst(cell);
@@ -255,7 +306,7 @@ static int64
 wait_for_holders(const TableLock *lock, int64 timeout_ms)
 {
 	TimestampTz start = GetCurrentTimestamp();
-	int level = set_lock_timeout(timeout_ms);
+	int level = begin_long_wait(timeout_ms);
 	LOCKTAG tag;
 
 	SET_LOCKTAG_RELATION(tag, MyDatabaseId, lock->relid);
@@ -289,7 +340,7 @@ run_giving_way(Attempt attempt, void *argument)
 	Locker locker = {.wait_ms = Min(SHORTEST_WAIT_MS, longest_ms)};
 	List *result = NIL;
 
-	while (!try_once(&locker, attempt, argument, &result))
+	for (int failures = 1; !try_once(&locker, attempt, argument, &result); failures++)
 	{
 		int64 left_ms = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline);
 		int64 needed_ms = locker.wait_ms;
@@ -312,6 +363,16 @@ run_giving_way(Attempt attempt, void *argument)
 
 		/* Next time, allow twice as long as those in the way took. */
 		locker.wait_ms = (int) Min(SHORTEST_WAIT_MS + 2 * needed_ms, longest_ms);
+		locker.queue_ms = 0;
+		if (failures > POLITE_ATTEMPTS && !has_locks && OidIsValid(locker.awaited.relid))
+		{
+			int64 limit_ms = (int64) longest_ms * Min(failures - POLITE_ATTEMPTS, MOST_INSISTENCE);
+
+			left_ms = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline);
+			if (patience_ms > 0)
+				limit_ms = Min(limit_ms, left_ms);
+			locker.queue_ms = (int) Min(SHORTEST_WAIT_MS + 2 * needed_ms, limit_ms);
+		}
 	}
 	return result;
 }

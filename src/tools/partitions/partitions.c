@@ -131,7 +131,9 @@ read_partitioned_table(PartitionedTable *table, FunctionCallInfo fcinfo, int for
 	table->key_type = partition_key_type(relation);
 	table->key_name =
 		get_attname(table->relid, RelationGetPartitionKey(relation)->partattrs[0], false);
+	table->owner = relation->rd_rel->relowner;
 	table->has_row_security = relation->rd_rel->relrowsecurity;
+	table->has_full_replica_identity = relation->rd_rel->relreplident == REPLICA_IDENTITY_FULL;
 
 	partitions = RelationGetPartitionDesc(relation, false);
 	choose_key_format(table, partitions->oids, partitions->nparts, fcinfo, format_arg);

@@ -30,7 +30,9 @@ typedef struct PartitionedTable
 	Oid relid;
 	Oid key_type;
 	const char *key_name;
+	Oid owner;
 	bool has_row_security;
+	bool has_full_replica_identity;
 
 	IdFormat format;
 	const char *format_note; /* the comment that records the format on a partition */
@@ -65,6 +67,7 @@ extern void lock_parent(Locker *locker, Oid parent);
 extern void lock_partition(Locker *locker, Oid relid);
 extern void lock_foreign_keys(Locker *locker, Oid parent);
 extern bool is_referenced(Oid parent);
+extern bool is_referenced_by_name(Oid partition);
 
 /* timeless_rows.c */
 extern bool has_timeless_rows(const PartitionedTable *table, const Partition *partition,
