@@ -109,6 +109,21 @@ def test_contradictions(db, has_default):
         db.rows("DROP TABLE t")
 
 
+def test_the_servers_own_uuidv7(db):
+    if db.connection.info.server_version < 180000:
+        pytest.skip("uuidv7() came with PostgreSQL 18")
+    partitioned(db, "uuid DEFAULT uuidv7()")
+    assert_refused(db, ", 'uuidv6'", "contradicts table")
+    create(db, f"'t', '{day(1)}', '{day(3)}', '1 day'")
+    for way in ways_to_call("'uuidv7'"):
+        assert_understood(db, "uuidv7_min(%s)", way)
+
+    # A shifted time does not tell a row's age.
+    db.rows("DROP TABLE t")
+    partitioned(db, "uuid DEFAULT uuidv7('-1 year')")
+    assert_refused(db, "", "format is required")
+
+
 def test_simpleflake_takes_the_epoch_of_the_table(db):
     partitioned(db, f"bigint DEFAULT simpleflake_generate({EPOCH})")
     db.rows("SET DateStyle = 'SQL, DMY'; SET TimeZone = 'Asia/Kolkata'")

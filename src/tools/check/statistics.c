@@ -13,8 +13,7 @@
 
 #include "tools/check/check.h"
 
-/* A serial number reads as the first moments of the epoch, and random bits mostly as the far future. */
-#define EARLIEST_AFTER_EPOCH USECS_PER_MINUTE
+/* Random bits mostly read as the far future. */
 #define LATEST_AFTER_NOW ((int64) SECS_PER_YEAR * USECS_PER_SEC)
 
 static bool
@@ -24,7 +23,7 @@ has_real_time(const IdFormat *format, Datum value)
 	IdTime time;
 
 	return format_time(format, id_from_datum(format, value, buffer), &time) &&
-		   time >= format->epoch + EARLIEST_AFTER_EPOCH &&
+		   time >= format_first_real_time(format) &&
 		   time <= GetCurrentStatementStartTimestamp() + LATEST_AFTER_NOW;
 }
 

@@ -17,6 +17,7 @@
 #include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/json.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -262,6 +263,15 @@ read_arguments(Oid type, FunctionCallInfo fcinfo, int format_arg, bool *is_whole
 	return kind != NULL ? usual_key_format(kind) : NULL;
 }
 
+/* The server's uuidv7(), unless an argument shifts its times. */
+static bool
+is_core_uuidv7(Node *expression)
+{
+	expression = strip_implicit_coercions(expression);
+	return expression != NULL && IsA(expression, FuncExpr) &&
+		   ((FuncExpr *) expression)->funcid == CORE_UUIDV7;
+}
+
 /* For a table that does not say what its key holds. */
 static KeyFormat *
 choose_unaided(PartitionedTable *table, KeyFormat *named, bool is_whole, bool has_generator)
@@ -295,12 +305,16 @@ choose_key_format(PartitionedTable *table, const Oid *partitions, int npartition
 	bool is_whole;
 	KeyFormat *named = read_arguments(table->key_type, fcinfo, format_arg, &is_whole);
 	GeneratorCall call;
-	bool has_generator =
-		column_generator(table->relid, get_attnum(table->relid, table->key_name), &call);
-	KeyFormat *evidence =
-		has_generator && call.format_known ? make_key_format(call.kind, call.option) : NULL;
+	Node *key_default = column_default(table->relid, get_attnum(table->relid, table->key_name));
+	bool has_generator = read_generator_call(key_default, &call);
+	KeyFormat *evidence = NULL;
 	KeyFormat *newest = NULL;
 	KeyFormat *chosen;
+
+	if (has_generator && call.format_known)
+		evidence = make_key_format(call.kind, call.option);
+	else if (table->key_type == UUIDOID && is_core_uuidv7(key_default))
+		evidence = usual_key_format(&uuidv7_kind);
 
 	for (int i = npartitions - 1; i >= 0; i--)
 	{

@@ -25,7 +25,7 @@
 static bool
 is_real_time(const IdFormat *format, IdTime time)
 {
-	return time >= format->epoch + USECS_PER_MINUTE && !TIMESTAMP_IS_NOEND(time);
+	return time >= format_first_real_time(format) && !TIMESTAMP_IS_NOEND(time);
 }
 
 /* Scan "count" pages from "first", or all if that is InvalidBlockNumber. */
