@@ -1,11 +1,15 @@
 """The manual's SQL runs, and its links lead somewhere."""
 
+import os
 import re
+import subprocess
 import unicodedata
+from pathlib import Path
 
 import pytest
 from formats import IDENTITY
-from manual import ROOT, blocks, table
+from manual import ROOT, blocks, example, table
+from public_ids import need_openssl
 
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 
@@ -26,6 +30,24 @@ def test_labelled_examples_are_run_elsewhere():
     tests = "".join(path.read_text() for path in ROOT.glob("test/server/**/*.py"))
     labels = [label for page in PAGES for label, _ in blocks(page) if label]
     assert [label for label in labels if f'"{label}"' not in tests] == []
+
+
+def test_public_ids_in_the_readme(db):
+    need_openssl(db)
+    db.rows(plain_sql("README.md").replace("CREATE EXTENSION ksid;", ""))
+    script = example("README.md", "public-ids-readme")
+    assert db.rows(script) == []
+    spelled = db.value("SELECT ksid_public_id('event', id) FROM events")
+    assert len(db.rows(re.sub(r"event_\w+", spelled, script.splitlines()[-1]))) == 1
+
+
+def test_the_reference_lists_every_error():
+    raised = re.findall(r"ERRCODE_(\w+)", "".join(map(Path.read_text, ROOT.glob("src/**/*.c"))))
+    headers = subprocess.check_output([os.environ["PG_CONFIG"], "--includedir-server"], text=True)
+    defined = Path(headers.strip(), "utils/errcodes.h").read_text()
+    spelled = dict(re.findall(r"ERRCODE_(\w+) MAKE_SQLSTATE\((.*)\)", defined))
+    codes = {re.sub("[',]", "", spelled[name]) for name in raised} - {"XX000", "53200"}
+    assert codes - {row[0].strip("`") for row in table("docs/reference.md", "SQLSTATE")} == set()
 
 
 def links(page):
