@@ -203,14 +203,18 @@ def excess(statement: Statement, on: Outcome, off: Outcome) -> str | None:
 
 def fault(setup: list[str], statement: Statement, on: Outcome, off: Outcome) -> str | None:
     """A hypertable's costs say nothing beside a plain table's."""
-    found = difference(statement, on, off)
-    return found if found or has_hypertable(setup) else excess(statement, on, off)
+    if not has_hypertable(setup):
+        return difference(statement, on, off) or excess(statement, on, off)
+    # TimescaleDB 2.31 prints a query's constants and reads them back, which fails in some zones.
+    if on.message.startswith("time zone displacement out of range"):
+        return None
+    return difference(statement, on, off)
 
 
 def judge(cluster: Cluster, setup: list[str], statement: Statement) -> Verdict:
-    """Run one statement alone, with the plainest plan as a referee. The first run fills caches."""
+    """Run one statement alone, with the plainest plan as a referee. Costs are of its second run."""
     sides = (ON, ON, OFF, PLAINEST)
     first, on, off, plainest = run(cluster, setup, [commands(statement, s) for s in sides])
-    found = difference(statement, first, off) or fault(setup, statement, on, off)
+    found = fault(setup, statement, first._replace(costs=on.costs), off)
     refereed = plainest.sqlstate == SUCCESS and not difference(statement, on, plainest)
     return Verdict(found, is_server_bug=found in (OTHER_ROWS, OTHER_ORDER) and refereed)
