@@ -31,7 +31,6 @@ packages_of() {
 	fuzz) echo clang libclang-rt-dev ;;
 	deb) echo build-essential debhelper postgresql-server-dev-all ;;
 	postgres-build) echo dpkg-dev bzip2 bison flex perl pkg-config zlib1g-dev ;;
-	timescaledb-build) echo dpkg-dev cmake libssl-dev libkrb5-dev ;;
 	*) echo "$1" ;;
 	esac
 }
