@@ -22,13 +22,14 @@ suite.server = test/server
 suite.feed = test/server/feed test/server/test_feeds.py
 suite.planner = $(patsubst %,test/server/test_%.py,date_arithmetic default_partition differential estimates \
 	generated lists lookups order plans rewrite row_movement)
+suite.stored = $(patsubst %,test/server/test_%.py,dump pg_upgrade release update)
 suite.internals = test/server --deselect test/server/test_concurrency.py::test_two_million \
 	$(patsubst %,--ignore=test/server/test_%.py,clock demo_load packages_script partition_zones portable)
 
 # SUITES="unit regress pgtap" chooses, and "server" is all but the first; VECTORS=dir adds known answers.
 suites = $(or $(SUITES),unit server)
 test:
-	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --in-memory --needs test $(if $(filter server feed internals,$(suites)),--released) \
+	@SANDBOX_INPUT="$$VECTORS" scripts/sandbox.sh --in-memory --needs test $(if $(filter server feed stored internals,$(suites)),--released) \
 		test/pytest.sh $(foreach name,$(suites),$(or $(suite.$(name)),$(wildcard $(name)),$(error There is no suite "$(name)")))
 
 # The same on a server built with assertions; PG=15, 17 or 18 chooses it.

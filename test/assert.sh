@@ -37,7 +37,7 @@ build_server() (
 	unset COPT
 	# shellcheck disable=SC2016 # make and then the loader expand this
 	./configure --enable-cassert --without-icu --without-readline --disable-rpath \
-		CFLAGS='-O1 -g1' LDFLAGS='-Wl,-rpath,\$$ORIGIN/../lib'
+		CFLAGS='-O0 -g1' LDFLAGS='-Wl,-rpath,\$$ORIGIN/../lib'
 	make -s -j "$(getconf _NPROCESSORS_ONLN)" world-bin
 	make -s install-world-bin DESTDIR="$work/installed"
 	mkdir -p "${server%/*}"

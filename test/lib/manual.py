@@ -24,7 +24,7 @@ def example(page: str, label: str) -> str:
 def table(page: str, heading: str) -> list[list[str]]:
     """The cells of the table whose first column has that heading."""
     (body,) = re.findall(
-        rf"^\| {re.escape(heading)} \|.*\n\|---.*\n((?:\|.*\n)+)",
+        rf"^\| {re.escape(heading)} \|.*\n\| ?---.*\n((?:\|.*\n)+)",
         (ROOT / page).read_text(),
         re.MULTILINE,
     )
