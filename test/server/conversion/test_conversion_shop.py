@@ -7,7 +7,6 @@ and tries them all: two at that size, or every one if MIGRATION_ALL is set.
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 from cluster import wait_until
 from conversion import assert_same, convert, dump, dump_without_types, run, statements
@@ -105,7 +104,7 @@ def kill_during(server, dbname, db, statement):
             wait_until(lambda: running.done() or db.value(waiting, pid), "the step to wait")
             db.rows("SELECT pg_terminate_backend(%s)", pid)
             wait_until(lambda: not db.rows(waiting, pid), "the backend to end")
-        assert isinstance(running.exception(), psycopg.errors.AdminShutdown)
+        assert "administrator command" in str(running.exception())
 
 
 @pytest.mark.skipif(not FULL_SIZE, reason="make test-migrations runs it")
