@@ -71,7 +71,7 @@ QUERIES = {
 
 
 def instructions(server: Cluster, function: str, setup: str, scripts: list[str]) -> list[int]:
-    """Counted by callgrind inside a function of the stopped server, as it runs each script again."""
+    """Counted by callgrind in a function of the stopped server, on each script's second run."""
     marker, counts = "pg_postmaster_start_time", server.dir / "callgrind.out"
     lines = [setup, *scripts, *(f"SELECT {marker}()\n{script}" for script in [*scripts, ""])]
     valgrind = f"--tool=callgrind --toggle-collect={function} --dump-before={marker}"

@@ -14,7 +14,7 @@ RECIPES = {
 }
 BY_FUNCTION = """CREATE TABLE events (id uuid PRIMARY KEY, body text);
     SELECT create_hypertable('events',
-                             by_range('id', interval '1 day', partition_func => 'uuidv7_timestamp'))"""
+        by_range('id', interval '1 day', partition_func => 'uuidv7_timestamp'))"""
 BY_TIME = [("ulid", RECIPES["ulid"]), ("uuidv7", RECIPES["uuidv7"]), ("uuidv7", BY_FUNCTION)]
 by_time = pytest.mark.parametrize("name, recipe", BY_TIME, ids=["ulid", "its own", "a function"])
 
