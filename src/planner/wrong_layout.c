@@ -157,7 +157,7 @@ plan_with_notes(PLANNER_PARAMETERS)
 	Planning outer = planning.context != TopMemoryContext ? planning : (Planning){0};
 	PlannedStmt *plan;
 
-	planning = (Planning){CurrentMemoryContext, true};
+	planning = (Planning){CurrentMemoryContext};
 	PG_TRY();
 	{
 		plan =
