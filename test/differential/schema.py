@@ -178,7 +178,8 @@ class Table:
             options += [" NO INHERIT"] * {"inherit": 4, "plain": 1}.get(self.layout, 0)
             options += [" NOT ENFORCED"] * (self.values.version >= 18)
 
-        option = rng.choice(options)
+        # Moving rows into chunks checks them all.
+        option = rng.choice(options) if self.layout != "hypertable" else ""
         if option in ("", " NO INHERIT"):
             only = "ONLY " if option else ""
             # Some servers would wrongly prune a DEFAULT partition, and leave its rows.
