@@ -55,6 +55,7 @@ time_functions() {
 # horizon_function FORMAT TYPE
 horizon_function() {
 	expand horizon "F=$1" "TYPE=$2" OPTION= OPTION_TYPE=
+	echo "ALTER FUNCTION $1_horizon() SUPPORT ksid_timestamp_support;"
 }
 
 # id_type TYPE WIDTH COMMENT
@@ -120,7 +121,7 @@ version_1_1_0() {
 
 	expand horizon-holders
 	for pair in ulid:ulid ksuid:ksuid flake:flake uuidv{6,7,8}:uuid; do
-		horizon_function "${pair%:*}" "${pair#*:}"
+		expand horizon "F=${pair%:*}" "TYPE=${pair#*:}" OPTION= OPTION_TYPE=
 	done
 	expand horizon F=snowflake TYPE=bigint "OPTION=$layout" OPTION_TYPE=snowflake_layout
 	expand horizon F=simpleflake TYPE=bigint "OPTION=$epoch" OPTION_TYPE=timestamptz

@@ -15,7 +15,7 @@
 #include "utils/tuplestore.h"
 
 #include "feed/slot.h"
-#include "feed/view.h"
+#include "feed/snapshot.h"
 #include "server.h"
 
 /* This sorts after every real time. */

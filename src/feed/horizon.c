@@ -18,7 +18,7 @@
 #include "feed/horizon.h"
 #include "feed/millisecond.h"
 #include "feed/statement.h"
-#include "feed/view.h"
+#include "feed/snapshot.h"
 
 typedef struct Answer
 {

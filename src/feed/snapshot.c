@@ -1,5 +1,5 @@
 /*
- * view.c
+ * snapshot.c
  *		Which holds bind a snapshot.
  *
  * It is not enough to look at the transactions that are running now.  One that has
@@ -13,7 +13,7 @@
 #include "storage/procarray.h"
 
 #include "feed/slot.h"
-#include "feed/view.h"
+#include "feed/snapshot.h"
 #include "server.h"
 
 /* A snapshot, with its bounds in 64 bits. */

@@ -1,9 +1,9 @@
 /*
- * view.h
+ * snapshot.h
  *		Which holds bind a snapshot.
  */
-#ifndef KSID_VIEW_H
-#define KSID_VIEW_H
+#ifndef KSID_SNAPSHOT_H
+#define KSID_SNAPSHOT_H
 
 #include "utils/snapshot.h"
 
@@ -12,4 +12,4 @@
 extern Position lowest_floor(Snapshot snapshot, Generator generator);
 extern bool doubt_includes_prepared(const Doubt *doubt, const PGPROC *prepared, uint64 xid);
 
-#endif /* KSID_VIEW_H */
+#endif /* KSID_SNAPSHOT_H */
