@@ -29,7 +29,7 @@ test_node() {
 	ln -s "$PWD/clients/node/node_modules" "$work"
 	cp -R clients/node/test "$work/app" && cd "$work/app"
 	echo '{}' >package.json
-	npm install --offline --loglevel=error ../ksid-*.tgz
+	npm install --offline --legacy-peer-deps --loglevel=error ../ksid-*.tgz
 	tsc
 	node --test --test-concurrency=1 --test-timeout=300000 ./*.test.?js
 }
