@@ -13,7 +13,10 @@
 
 #include <limits.h>
 
+#include "catalog/namespace.h"
+#include "miscadmin.h"
 #include "utils/guc.h"
+#include "utils/rls.h"
 
 #include "core/hex.h"
 #include "server.h"
@@ -143,4 +146,17 @@ errhint_configure(const char *name, const char *example)
 	return errhint(
 		"Choose a value that no other server has, and run these one at a time as a superuser: LOAD 'ksid'; ALTER SYSTEM SET %s = %s; SELECT pg_reload_conf();",
 		name, example);
+}
+
+/*
+ * Has this session the settings that a dump starts with?  Migration tools turn
+ * check_function_bodies off too, so that is not enough.  A dump also turns row_security
+ * off, unless it was told not to, and it always empties the search path.  But the server
+ * sets a path of its own while it builds an index or fills a materialized view.
+ */
+bool
+is_restoring(void)
+{
+	return !check_function_bodies &&
+		   (!row_security || namespace_search_path[0] == '\0' || InSecurityRestrictedOperation());
 }

@@ -23,6 +23,7 @@ extern bool setting_node_id_is_own;
 extern bool setting_flake_worker_id_is_own;
 
 extern void define_settings(void);
+extern bool is_restoring(void);
 extern int errhint_configure(const char *name, const char *example);
 
 #endif /* KSID_SETTINGS_H */

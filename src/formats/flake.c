@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "replication/logicalworker.h"
-#include "utils/guc.h"
 
 #include "formats/parts.h"
 #include "generator/citus_node.h"
@@ -20,13 +19,12 @@
 
 /*
  * Before version 1.2.0, early Flakes were written without padding.  So that they
- * still load, short text is read from a subscription and during a restore.  Every
- * dump starts by turning check_function_bodies off, to ask for just such leniency.
+ * still load, short text is read from a subscription and during a restore.
  */
 static inline const IdText *
 input_form(void)
 {
-	return check_function_bodies && !IsLogicalWorker() ? &flake_text : &unpadded_flake_text;
+	return is_restoring() || IsLogicalWorker() ? &unpadded_flake_text : &flake_text;
 }
 
 SQL_FUNCTION(ksid_flake_in, id_input(fcinfo, input_form()));

@@ -29,11 +29,11 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
-#include "utils/timestamp.h"
 
 #include "planner/query/layout_conflicts.h"
 #include "planner/query/query.h"
 #include "planner/wrong_layout.h"
+#include "settings.h"
 
 /* A query seldom has the right layout that often and then a wrong one. */
 #define MAX_NOTED_BOUNDS 64
@@ -90,8 +90,8 @@ report_conflict(const LayoutSearch *search)
 	bool uncovered =
 		strcmp(search->used.variant, "horizon") == 0 && search->used.kind != search->made.kind;
 
-	/* A restore, which turns this setting off, must be able to fill a materialized view. */
-	if (!check_function_bodies)
+	/* A restore must be able to fill a materialized view. */
+	if (is_restoring())
 		return;
 
 	ereport(ERROR,
@@ -122,10 +122,8 @@ static void
 note_bound(FunctionCallInfo fcinfo, Datum value)
 {
 	FuncExpr *call = fcinfo->flinfo != NULL ? (FuncExpr *) fcinfo->flinfo->fn_expr : NULL;
-	GeneratorCall bound;
 	FoldedBound *folded;
 	MemoryContext caller;
-	uint64 stamp;
 
 	if (planning.context == NULL || list_length(planning.folded) >= MAX_NOTED_BOUNDS ||
 		call == NULL || !IsA(call, FuncExpr) || !IsA(linitial(call->args), Const))
@@ -135,15 +133,10 @@ note_bound(FunctionCallInfo fcinfo, Datum value)
 	if (call->funcresulttype >= FirstNormalObjectId && PG_NARGS() > 1)
 		return;
 
-	/* At its ends, one layout has the same values as another. */
-	if (!read_known_call((Node *) call, &bound) ||
-		!format_stamp_at(&bound.format, PG_GETARG_TIMESTAMPTZ(0), &stamp) || stamp == 0)
-		return;
-
 	caller = MemoryContextSwitchTo(planning.context);
 	folded = palloc(sizeof(FoldedBound));
 	folded->call = (Node *) copyObject(call);
-	folded->width = bound.format.width;
+	folded->width = get_typlen(call->funcresulttype);
 	folded->value = datumCopy(value, get_typbyval(call->funcresulttype), folded->width);
 	planning.folded = lappend(planning.folded, folded);
 	planning.has_call = true;
@@ -251,7 +244,7 @@ void
 install_layout_hooks(void)
 {
 	/* We may have been loaded in the middle of planning. */
-	planning = (Planning){TopMemoryContext, true};
+	planning.context = TopMemoryContext;
 
 	watch_column_defaults();
 	bound_observer = note_bound;

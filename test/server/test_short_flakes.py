@@ -33,6 +33,7 @@ def test_a_word_deletes_and_inserts_nothing(db):
     db.rows("CREATE TABLE t AS SELECT flake_generate() AS id")
     with pytest.raises(InvalidTextRepresentation, match="write flake_timestamp"):
         db.rows("DELETE FROM t WHERE id > 'yesterday'")
+    db.rows("SET check_function_bodies = off")  # as migration tools do
     with pytest.raises(InvalidTextRepresentation, match="too short"):
         db.rows("INSERT INTO t VALUES ('undefined')")
     assert db.value("SELECT count(*) FROM t WHERE id > '0'") == 1
@@ -45,7 +46,7 @@ def test_what_the_last_release_stored_restores_and_upgrades(release, new_server)
     assert len(expected) == 4
 
     new = new_server().start()
-    for name, options in {"copy": [], "inserts": ["--inserts"]}.items():
+    for name, options in {"copy": [], "inserts": ["--inserts", "--enable-row-security"]}.items():
         dump = old.run("pg_dump", *options)
         assert "'LygHa16AHYG'" in dump
         new.sql(f"CREATE DATABASE {name}")

@@ -135,7 +135,7 @@ def test_short_flakes_are_read_only_from_a_dump(db):
         for expression in "%s::flake", "%s::text::flake", "%s::char(22)::flake":
             assert outcome(db, expression, row["text"]) == "22P02"
 
-    db.rows("SET check_function_bodies = false")
+    db.rows("SET check_function_bodies = false; SET row_security = off")
     for row in short:
         ids = [f"{type} '{row['text']}'::flake" for type in ("flake", "text")]
         claims = [f"{id}::uuid = '{row['hex']}'" for id in ids]

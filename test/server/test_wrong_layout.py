@@ -63,13 +63,14 @@ QUERIES = [
             "SELECT FROM posts, {f}_min(TIME{o}) cut WHERE id < cut",
             "SELECT FROM posts, (SELECT {f}_min(TIME{o}) AS cut OFFSET 0) s WHERE id < cut",
             "SELECT FROM posts WHERE id <= {f}_min(TIME{o}) - 1",
+            "SELECT FROM posts WHERE id <@ int8range({f}_min(TIME{o}), NULL)",
             "SELECT FROM posts WHERE id > coalesce(n, {f}_min(TIME{o}))",
             """WITH cut AS MATERIALIZED (SELECT {f}_min(TIME{o}) AS id)
                DELETE FROM posts USING cut WHERE posts.id < cut.id""",
         ]
     ),
     "SELECT FROM posts WHERE id < {f}_min(clock_timestamp(){o})",
-    "SELECT FROM posts WHERE id <@ int8range({f}_min(now(){o}), NULL)",
+    "SELECT FROM posts WHERE id < {f}_min('1999-01-01Z'{o})",
     "SELECT FROM posts WHERE id < least(n, {f}_horizon({option}))",
 ]
 
@@ -195,7 +196,15 @@ def test_a_prepared_statement_notices_a_new_default(posts):
 
 
 def test_an_id_of_another_layout_is_not_stored(server, posts, dbname):
+    merge = "MERGE INTO attached USING (SELECT snowflake_generate({option}) new) s ON n = 1 WHEN "
+    merges = [
+        merge + "MATCHED THEN UPDATE SET id = new",
+        merge + "MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id) VALUES (new)",
+    ]
     for statement in [
+        *(merges if posts.connection.info.server_version >= 150000 else []),
+        """INSERT INTO posts (n) VALUES (1)
+           ON CONFLICT (id) DO UPDATE SET n = 2, id = snowflake_generate({option})""",
         "INSERT INTO posts VALUES (snowflake_generate({option}))",
         "INSERT INTO renamed (key) VALUES (1), (snowflake_generate({option}))",
         "INSERT INTO posts SELECT snowflake_from_parts('2020-01-01', 0, 0{o})",
@@ -207,6 +216,23 @@ def test_an_id_of_another_layout_is_not_stored(server, posts, dbname):
         assert not is_refused(posts, write(statement, "snowflake", "'discord'"))
     for on_purpose in "snowflake_generate()", "(SELECT snowflake_min('2020-01-01'))":
         assert not is_refused(posts, f"INSERT INTO posts VALUES ({on_purpose} + 0)")
+
+
+def test_a_migration_is_not_taken_for_a_restore(posts):
+    posts.rows("SET check_function_bodies = off")
+    assert is_refused(posts, write(QUERIES[0], "snowflake"))
+
+
+def test_the_rewrites_own_bounds_are_not_refused(db):
+    """The column has moved on to version 7, and its old rows keep their time."""
+    db.rows(
+        """CREATE TABLE t (id uuid PRIMARY KEY DEFAULT uuidv7_generate(),
+               old_time timestamptz GENERATED ALWAYS AS (uuidv6_timestamp(id)) STORED);
+           INSERT INTO t VALUES (uuidv6_generate()), (DEFAULT)"""
+    )
+    for time in "old_time", "uuidv6_timestamp(id)":
+        for since in "'2020-01-01'", "now() - interval '1 day'":
+            assert db.value(f"SELECT count(*) FROM t WHERE {time} > {since}") == 1
 
 
 def test_formats_that_share_the_type_uuid(server, db, dbname):
@@ -256,7 +282,9 @@ def test_stored_definitions_restore_and_are_reported(server, posts, dbname, tmp_
     posts.rows("ALTER TABLE posts ALTER id SET DEFAULT snowflake_generate('discord')")
 
     server.run("pg_dump", "-Fc", "-f", tmp_path / "archive", dbname)
-    server.run("pg_restore", "--clean", "--exit-on-error", "-d", dbname, tmp_path / "archive")
+    restore = ["--clean", "--exit-on-error", "-d", dbname, tmp_path / "archive"]
+    for options in [], ["--enable-row-security"]:
+        server.run("pg_restore", *options, *restore)
     assert posts.value("SELECT count(*) FROM m") == 10
     assert set(posts.rows(problems)) == {("wrong_layout", name) for name in DEFINITIONS}
     assert "layout 'discord'" in posts.column("SELECT detail FROM ksid_check()")[0]

@@ -18,6 +18,7 @@
 #include "utils/timestamp.h"
 
 #include "planner/query/layout_conflicts.h"
+#include "server.h"
 
 #define REMEMBERED_AGREEMENTS 64
 #define UUID_VERSION_BITS 4
@@ -56,11 +57,16 @@ reads_time(const GeneratorCall *call)
 	return (is(call, "timestamp") || is(call, "parts")) && call->format.uuid_version == 0;
 }
 
+/*
+ * The time rewrite adds the lower and upper bounds of the UUID version that a query reads,
+ * which may rightly be another than the default makes.
+ */
 static bool
 makes_bound(const GeneratorCall *call)
 {
-	return is(call, "min") || is(call, "max") || is(call, "lower_bound") ||
-		   is(call, "upper_bound") || is(call, "horizon") || is(call, "from_parts");
+	if (is(call, "lower_bound") || is(call, "upper_bound"))
+		return format_is_integer(&call->format);
+	return is(call, "min") || is(call, "max") || is(call, "horizon") || is(call, "from_parts");
 }
 
 /* Such as snowflake_min('-infinity'), which is right for every layout. */
@@ -183,7 +189,7 @@ is_users_call(const Node *node)
 	return IsA(node, FuncExpr) && ((const FuncExpr *) node)->funcid >= FirstNormalObjectId;
 }
 
-bool
+static bool
 read_known_call(Node *node, GeneratorCall *call)
 {
 	return is_users_call(node) && read_format_call(node, call) && call->format_known;
@@ -296,19 +302,13 @@ node_conflicts(Node *node, LayoutSearch *search)
  * Only for a bigint: a uuid column may well hold several versions.
  */
 static bool
-assignment_conflicts(const TargetEntry *entry, LayoutSearch *search)
+assignment_conflicts(const TargetEntry *entry, AttrNumber column, LayoutSearch *search)
 {
 	const Query *query = search->scope->query;
-	const PlannerInfo *root = search->scope->root;
-	int column = entry->resno;
 	const ListCell *cell;
 
-	if (entry->resjunk || getBaseType(exprType((Node *) entry->expr)) != INT8OID)
+	if (getBaseType(exprType((Node *) entry->expr)) != INT8OID)
 		return false;
-
-	/* The planner numbers the targets of an UPDATE anew. */
-	if (root != NULL && query->commandType == CMD_UPDATE)
-		column = list_nth_int(root->update_colnos, column - 1);
 
 	foreach(cell, find_origins((Node *) entry->expr, search->scope).expressions)
 	{
@@ -318,11 +318,51 @@ assignment_conflicts(const TargetEntry *entry, LayoutSearch *search)
 		if (IsA(value, FuncExpr) && exprLocation(value) < 0)
 			continue;
 		if (read_origin(value, search) && !is_unlimited(&search->used) &&
-			column_conflicts(rt_fetch(query->resultRelation, query->rtable)->relid,
-							 (AttrNumber) column, search))
+			column_conflicts(rt_fetch(query->resultRelation, query->rtable)->relid, column, search))
 			return true;
 	}
 	return false;
+}
+
+/* The planner numbers the targets of an update anew, and then lists their "columns". */
+static bool
+targets_conflict(const List *targets, const List *columns, LayoutSearch *search)
+{
+	const ListCell *cell;
+
+	foreach(cell, targets)
+	{
+		const TargetEntry *entry = lfirst(cell);
+		int column;
+
+		if (entry->resjunk)
+			continue;
+		column = columns != NIL ? list_nth_int(columns, entry->resno - 1) : entry->resno;
+		if (assignment_conflicts(entry, (AttrNumber) column, search))
+			return true;
+	}
+	return false;
+}
+
+static bool
+assignments_conflict(LayoutSearch *search)
+{
+	const Query *query = search->scope->query;
+	const PlannerInfo *root = search->scope->root;
+	const ListCell *cell;
+
+	foreach(cell, merge_actions(query))
+	{
+		const MergeAction *action = lfirst(cell);
+
+		if (targets_conflict(action->targetList, action->updateColnos, search))
+			return true;
+	}
+	if (query->onConflict != NULL &&
+		targets_conflict(query->onConflict->onConflictSet, NIL, search))
+		return true;
+	return (query->commandType == CMD_INSERT || query->commandType == CMD_UPDATE) &&
+		   targets_conflict(query->targetList, root != NULL ? root->update_colnos : NIL, search);
 }
 
 static bool
@@ -342,15 +382,12 @@ find_layout_conflict(const Scope *scope, LayoutSearch *search)
 {
 	Query *query = (Query *) scope->query;
 	const Scope *outer = search->scope;
-	bool assigns = query->commandType == CMD_INSERT || query->commandType == CMD_UPDATE;
-	bool found = false;
-	const ListCell *cell;
+	bool found;
 
 	search->scope = scope;
-	foreach(cell, assigns ? query->targetList : NIL)
-		found = found || assignment_conflicts(lfirst(cell), search);
-	found = found || query_tree_walker(query, AS_WALKER(find_conflict), search,
-									   scope->root != NULL ? QTW_IGNORE_RC_SUBQUERIES : 0);
+	found = assignments_conflict(search) ||
+			query_tree_walker(query, AS_WALKER(find_conflict), search,
+							  scope->root != NULL ? QTW_IGNORE_RC_SUBQUERIES : 0);
 	search->scope = outer;
 	return found;
 }

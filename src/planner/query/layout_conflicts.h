@@ -29,7 +29,6 @@ typedef struct LayoutSearch
 } LayoutSearch;
 
 extern void watch_column_defaults(void);
-extern bool read_known_call(Node *node, GeneratorCall *call);
 extern bool find_layout_conflict(const Scope *scope, LayoutSearch *search);
 extern bool find_stored_layout_conflict(Node *definition, Oid table, LayoutSearch *search);
 

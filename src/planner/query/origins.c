@@ -13,7 +13,9 @@
 #include "access/table.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_rewrite.h"
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteSupport.h"
@@ -21,6 +23,7 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rangetypes.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
@@ -281,6 +284,22 @@ source_of(Node *node)
 	}
 }
 
+/* The planner has made one constant of a range whose ends were constant. */
+static void
+add_range_ends(const Const *range, Origins *origins)
+{
+	RangeBound ends[2];
+	bool empty;
+
+	range_deserialize(lookup_type_cache(INT8RANGEOID, TYPECACHE_RANGE_INFO),
+					  DatumGetRangeTypeP(range->constvalue), &ends[0], &ends[1], &empty);
+	for (size_t i = 0; i < lengthof(ends); i++)
+		origins->expressions =
+			lappend(origins->expressions,
+					makeConst(INT8OID, -1, InvalidOid, sizeof(int64), ends[i].val,
+							  empty || ends[i].infinite, FLOAT8PASSBYVAL));
+}
+
 static void
 follow(Node *node, const Scope *scope, Origins *origins)
 {
@@ -299,6 +318,8 @@ follow(Node *node, const Scope *scope, Origins *origins)
 		foreach(cell, (List *) node)
 			follow(lfirst(cell), scope, origins);
 	}
+	else if (IsA(node, Const) && exprType(node) == INT8RANGEOID && !((Const *) node)->constisnull)
+		add_range_ends((Const *) node, origins);
 	else if (IsA(node, Var))
 		follow_column((Var *) node, scope, origins);
 	else if (IsA(node, PlaceHolderVar))
