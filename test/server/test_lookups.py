@@ -249,19 +249,55 @@ def test_a_role_that_may_only_spell_is_shown_no_id(db, reader):
         db.rows(f"SELECT ksid_unspell_uuid('user', '{a}'::text, NULL)")
 
 
-def test_temporary_partitions_show_an_id_only_to_a_role_that_may_decode(db, reader):
+@pytest.mark.parametrize("schema", ["pg_temp", "own"])
+def test_a_role_that_may_not_decode_cannot_watch_its_own_partitions(db, reader, schema):
     a, _, _ = make_users(db, PUBLIC, "uuid")
     db.rows(
-        f"""GRANT SELECT ON shown TO {reader}; SET ROLE {reader};
-            CREATE TEMP TABLE list AS SELECT '{a}' AS ref; ANALYZE list;
-            CREATE TEMP TABLE users (id uuid) PARTITION BY HASH (id);
-            {HALVES.replace("TABLE", "TEMP TABLE")}"""
+        f"""CREATE SCHEMA own AUTHORIZATION {reader}; GRANT SELECT ON users, shown TO {reader};
+            SET ROLE {reader}; SET search_path = {schema}, public;
+            CREATE TABLE list AS SELECT '{a}' AS ref; ANALYZE list;
+            CREATE VIEW my_view AS TABLE shown;
+            CREATE TABLE found (n int PRIMARY KEY);
+            CREATE TABLE mine (id uuid) PARTITION BY HASH (id); {HALVES.replace("users", "mine")};
+            CREATE FUNCTION own.ids() RETURNS SETOF uuid STABLE LANGUAGE sql AS 'TABLE mine'"""
     )
-    query = f"SELECT FROM users WHERE ksid_public_id('user', id) = '{a}'"
-    assert len(tables_read(db, query)) == 2
-    assert_served(db, "SELECT n FROM list JOIN shown USING (ref)", 2)
-    db.rows("RESET ROLE")
-    assert len(tables_read(db, query)) == 1
+    is_a = f"ksid_public_id('user', id) = '{a}'"
+    joined = f"SELECT FROM users JOIN ({{}}) s USING (id) WHERE {is_a}"
+    for query in [
+        f"SELECT FROM mine WHERE {is_a}",
+        joined.format("TABLE mine"),
+        joined.format("SELECT DISTINCT id FROM mine"),
+        joined.format("SELECT DISTINCT id FROM own.ids() id"),
+        joined.format("WITH w AS (TABLE mine) SELECT DISTINCT id FROM w"),
+        joined.format("SELECT DISTINCT id FROM users WHERE id IN (TABLE mine)"),
+        f"""SELECT FROM users JOIN (SELECT DISTINCT id, '{a}' AS ref FROM mine) s USING (id)
+            WHERE ksid_public_id('user', users.id) = ref""",
+    ]:
+        plan = db.plan(query)
+        assert "half0" in plan and "half1" in plan and "unspell" not in plan, plan
+
+    for query in [
+        "SELECT n FROM list JOIN shown USING (ref)",
+        f"SELECT n FROM my_view WHERE ref = '{a}'",
+        f"INSERT INTO found SELECT n FROM users WHERE {is_a} ON CONFLICT (n) DO UPDATE SET n = 1",
+    ]:
+        assert rows_read(db, query) <= 3, db.plan(query)
+
+    # A cached plan follows the role and its rights.
+    db.rows(f"PREPARE q AS SELECT FROM mine WHERE {is_a}")
+    decoder = "EXECUTE ON FUNCTION ksid_public_id_to_uuid"
+    for change, partitions in [
+        ("RESET ROLE", 1),
+        (f"SET ROLE {reader}", 2),
+        (f"RESET ROLE; GRANT {decoder} TO {reader}", 1),
+        (f"SET ROLE {reader}", 1),
+        (
+            f"RESET ROLE; REVOKE {decoder} FROM {reader}; SET ROLE {reader}",
+            2,
+        ),
+    ]:
+        db.rows(change)
+        assert len(tables_read(db, "EXECUTE q")) == partitions, change
 
 
 def test_a_revoked_spelling_is_still_refused(db, dbname):

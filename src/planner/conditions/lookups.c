@@ -11,7 +11,8 @@
  */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
+#include "access/htup_details.h"
+#include "access/transam.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_opfamily.h"
 #include "catalog/pg_proc.h"
@@ -22,10 +23,12 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
+#include "optimizer/planmain.h"
 #include "parser/parse_coerce.h"
 #include "utils/acl.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "planner/conditions/conditions.h"
 #include "planner/conditions/lookups.h"
@@ -149,45 +152,93 @@ match_lookup(const Place *place, Node *clause, int side, Lookup *lookup)
 		   is_known_before_scan(place, lookup->operand) &&
 		   (lookup->prefix == NULL ||
 			(is_known_before_scan(place, lookup->prefix) && !is_bad_prefix(lookup->prefix))) &&
-		   function_aclcheck(lookup->call->funcid, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+		   plan_may_call(place->root, lookup->call->funcid);
 }
 
 static bool
-has_temporary_table(const List *range_table, Relids ignored)
+is_callers_table(Oid table)
 {
-	const ListCell *cell;
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
+	const FormData_pg_class *form;
+	bool is_callers;
 
-	check_stack_depth();
-	foreach(cell, range_table)
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for relation %u", table);
+	form = (Form_pg_class) GETSTRUCT(tuple);
+	is_callers = form->relkind != RELKIND_VIEW && (form->relpersistence == RELPERSISTENCE_TEMP ||
+												   is_member_of_role(GetUserId(), form->relowner));
+	ReleaseSysCache(tuple);
+	return is_callers;
+}
+
+/* A subquery is not planned yet, so its WITH, its sublinks and its functions may still be merged in. */
+static bool
+reads_callers_table(Node *node, void *unused)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RangeTblEntry))
+		return ((RangeTblEntry *) node)->rtekind == RTE_RELATION &&
+			   is_callers_table(((RangeTblEntry *) node)->relid);
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, reads_callers_table, NULL,
+								 QTW_EXAMINE_RTES_BEFORE);
+	if (IsA(node, FuncExpr) && ((FuncExpr *) node)->funcretset &&
+		((FuncExpr *) node)->funcid >= FirstNormalObjectId)
+		return true;
+	return expression_tree_walker(node, reads_callers_table, NULL);
+}
+
+/*
+ * A join can carry the decoded ID to any table of the query, except the one that
+ * the spellings come from and the target of an INSERT.
+ */
+static bool
+reaches_callers_table(PlannerInfo *root, const Lookup *lookup)
+{
+	const Query *query = root->parse;
+	const ListCell *cell;
+	int source = 0;
+
+	(void) bms_get_singleton_member(pull_varnos(root, (Node *) lookup->operand), &source);
+	foreach(cell, query->rtable)
 	{
 		const RangeTblEntry *entry = lfirst(cell);
+		int rti = foreach_current_index(cell) + 1;
 
-		if (bms_is_member(foreach_current_index(cell) + 1, ignored))
-			continue;
-		if (entry->rtekind == RTE_RELATION
-				? get_rel_persistence(entry->relid) == RELPERSISTENCE_TEMP
-				: entry->subquery != NULL && has_temporary_table(entry->subquery->rtable, NULL))
+		if (reads_callers_table((Node *) entry->subquery, NULL))
+			return true;
+		if (entry->rtekind == RTE_RELATION && entry->relkind != RELKIND_COMPOSITE_TYPE &&
+			rti != source && !(query->commandType == CMD_INSERT && rti == query->resultRelation) &&
+			is_callers_table(entry->relid))
 			return true;
 	}
 	return false;
 }
 
 /*
- * By default any role can make a temporary table.  It could partition one, and
- * learn a decoded ID bit by bit from which partition is read.  So for a role that
- * may not decode, the only temporary table may be the one that holds the spellings.
+ * A role that designs a table can learn a decoded ID bit by bit, from which of
+ * its partitions or pages are read.  So it must have the right to decode.
  */
 static bool
 could_reveal_id(PlannerInfo *root, const Lookup *lookup)
 {
-	Oid temporary_schema;
-	Oid toast_schema;
+	const Expr *decoding;
 
-	GetTempNamespaceState(&temporary_schema, &toast_schema);
-	return lookup->inverse->decoder != NULL && OidIsValid(temporary_schema) &&
-		   has_temporary_table(root->parse->rtable, pull_varnos(root, (Node *) lookup->operand)) &&
-		   make_call(lookup->schema, lookup->inverse->decoder_name, lookup->inverse->decoder,
-					 list_make2(lookup->call, lookup->call)) == NULL;
+	if (lookup->inverse->decoder == NULL)
+		return false;
+	root->glob->dependsOnRole = true;
+	if (!reaches_callers_table(root, lookup))
+		return false;
+
+	decoding = make_call(lookup->schema, lookup->inverse->decoder_name, lookup->inverse->decoder,
+						 list_make2(lookup->call, lookup->call));
+	if (decoding == NULL)
+		return true;
+
+	/* So that a cached plan does not outlive the right. */
+	record_plan_function_dependency(root, ((const FuncExpr *) decoding)->funcid);
+	return false;
 }
 
 /* NULL if the database lacks the function. */
