@@ -17,7 +17,6 @@
 
 #include "access/heapam.h"
 #include "access/relation.h"
-#include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_am.h"
@@ -27,6 +26,7 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
+#include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/acl.h"
@@ -69,8 +69,15 @@ check_key_table(Relation table)
 static bool
 is_key_table(Relation table)
 {
-	return strcmp(RelationGetRelationName(table), KEY_TABLE_NAME) == 0 &&
-		   strcmp(get_namespace_name(RelationGetNamespace(table)), KEY_SCHEMA) == 0;
+	HeapTuple schema = SearchSysCache1(NAMESPACEOID, ObjectIdGetDatum(RelationGetNamespace(table)));
+	bool matches;
+
+	if (!HeapTupleIsValid(schema))
+		return false;
+	matches = strcmp(NameStr(((Form_pg_namespace) GETSTRUCT(schema))->nspname), KEY_SCHEMA) == 0 &&
+			  strcmp(RelationGetRelationName(table), KEY_TABLE_NAME) == 0;
+	ReleaseSysCache(schema);
+	return matches;
 }
 
 /* NULL if there is none.  The caller's privileges do not matter. */
@@ -93,36 +100,64 @@ open_key_table(LOCKMODE lock)
 	return table;
 }
 
-/* Returns false if the table is empty. */
+/* The row's page is locked, so a value that is stored elsewhere cannot be fetched. */
+static void
+take_secret(Relation table, HeapTuple row, bool is_first, Secret *secret)
+{
+	bool isnull;
+	Datum value = heap_getattr(row, 1, RelationGetDescr(table), &isnull);
+	const bytea *stored =
+		isnull || VARATT_IS_EXTERNAL(DatumGetPointer(value)) ? NULL : DatumGetByteaPP(value);
+
+	if (stored == NULL || VARSIZE_ANY_EXHDR(stored) != sizeof(Secret))
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("the key for public IDs has been altered"),
+				errdetail("The secret in %s must be %zu bytes long.", KEY_TABLE, sizeof(Secret)));
+	if (!is_first && memcmp(secret, VARDATA_ANY(stored), sizeof(Secret)) != 0)
+		ereport(ERROR,
+				errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("this database has more than one key for public IDs"),
+				errdetail("A dump may have been restored into a database that had a key."),
+				errhint("Delete from %s all but the key that your public IDs were made with.",
+						KEY_TABLE));
+	memcpy(secret, VARDATA_ANY(stored), sizeof(Secret));
+}
+
+/*
+ * Returns false if the table is empty.  Every lookup comes here, and setting up
+ * one of the server's scans costs more than reading the pages ourselves.
+ */
 static bool
 scan_key_table(Relation table, Snapshot snapshot, Secret *secret)
 {
-	TableScanDesc scan = table_beginscan_strat(table, snapshot, 0, NULL, false, false);
-	HeapTuple row;
+	BlockNumber blocks = RelationGetNumberOfBlocks(table);
 	bool found = false;
 
-	while ((row = heap_getnext(scan, ForwardScanDirection)) != NULL)
+	for (BlockNumber block = 0; block < blocks; block++)
 	{
-		bool isnull;
-		Datum value = heap_getattr(row, 1, RelationGetDescr(table), &isnull);
-		const bytea *stored = isnull ? NULL : DatumGetByteaPP(value);
+		Buffer buffer = ReadBuffer(table, block);
+		Page page = BufferGetPage(buffer);
 
-		if (stored == NULL || VARSIZE_ANY_EXHDR(stored) != sizeof(Secret))
-			ereport(ERROR,
-					errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("the key for public IDs has been altered"),
-					errdetail("The secret in %s must be %zu bytes long.", KEY_TABLE, sizeof(Secret)));
-		if (found && memcmp(secret, VARDATA_ANY(stored), sizeof(Secret)) != 0)
-			ereport(ERROR,
-					errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("this database has more than one key for public IDs"),
-					errdetail("A dump may have been restored into a database that had a key."),
-					errhint("Delete from %s all but the key that your public IDs were made with.",
-							KEY_TABLE));
-		memcpy(secret, VARDATA_ANY(stored), sizeof(Secret));
-		found = true;
+		LockBuffer(buffer, BUFFER_LOCK_SHARE);
+		for (OffsetNumber at = FirstOffsetNumber; at <= PageGetMaxOffsetNumber(page); at++)
+		{
+			ItemId item = PageGetItemId(page, at);
+			HeapTupleData row = {.t_len = ItemIdGetLength(item), .t_tableOid = table->rd_id};
+
+			if (!ItemIdIsNormal(item))
+				continue;
+			row.t_data = (HeapTupleHeader) PageGetItem(page, item);
+			ItemPointerSet(&row.t_self, block, at);
+			if (HeapTupleSatisfiesVisibility(&row, snapshot, buffer))
+			{
+				take_secret(table, &row, !found, secret);
+				found = true;
+			}
+		}
+		UnlockReleaseBuffer(buffer);
+		CHECK_FOR_INTERRUPTS();
 	}
-	table_endscan(scan);
 	return found;
 }
 

@@ -33,6 +33,7 @@ typedef struct Cipher Cipher;
 typedef struct Keyring
 {
 	bool has_secret;
+	CommandId read_in;
 	Secret secret;
 	const Cipher *last_used;
 } Keyring;

@@ -249,6 +249,29 @@ def test_a_key_in_doubt_is_refused(db, owner):
                     db.rows(query)
 
 
+def test_a_change_of_key_is_noticed_at_once(server, dbname, db):
+    create_key(db)
+    with server.connect(dbname) as other:
+        # Enough dead rows to put the next one on a later page.
+        other.rows(f"BEGIN; INSERT INTO {KEY_TABLE} SELECT '' FROM generate_series(1, 1000)")
+        assert_known_answers(db)
+        other.rows(f"ROLLBACK; BEGIN; INSERT INTO {KEY_TABLE} VALUES (sha256(''))")
+        assert_known_answers(db)
+        other.rows("COMMIT")
+        with pytest.raises(NoKey, match="more than one"):
+            db.rows(SPELL)
+        other.rows(f"DELETE FROM {KEY_TABLE} WHERE secret = sha256('')")
+        other.rows(f"VACUUM {KEY_TABLE}")
+        assert_known_answers(db)
+
+    with pytest.raises(NoKey, match="no key"):
+        db.rows(
+            f"""DO $$ DECLARE spelled text; BEGIN FOR n IN 1..2 LOOP
+                    spelled := ksid_public_id('user', n); DELETE FROM {KEY_TABLE};
+                END LOOP; END $$"""
+        )
+
+
 def test_a_table_of_another_shape_is_refused(db):
     create_key(db)
     for change in ["ALTER secret TYPE int USING 1", "DROP secret"]:
