@@ -161,6 +161,12 @@ SERVER_ERRORS = [
     r"attribute \d+ of type \w+ has wrong type",  # see src/planner/pruning/moved_rows.c
 ]
 
+# TimescaleDB 2.31 raises these without the rewrite too.
+TIMESCALEDB_ERRORS = (
+    "time zone displacement out of range",  # it prints a query's constants and reads them back
+    "extParam set of initplan is empty",  # in a WITH query under LATERAL
+)
+
 
 def comparable(statement: Statement, rows: list[str]) -> list[object]:
     """The runs of rows with equal sort keys, in order. Of a run that may be cut, only its size."""
@@ -205,8 +211,7 @@ def fault(setup: list[str], statement: Statement, on: Outcome, off: Outcome) -> 
     """A hypertable's costs say nothing beside a plain table's."""
     if not has_hypertable(setup):
         return difference(statement, on, off) or excess(statement, on, off)
-    # TimescaleDB 2.31 prints a query's constants and reads them back, which fails in some zones.
-    if on.message.startswith("time zone displacement out of range"):
+    if on.message.startswith(TIMESCALEDB_ERRORS):
         return None
     return difference(statement, on, off)
 
