@@ -138,9 +138,11 @@ scan_key_table(Relation table, Snapshot snapshot, Secret *secret)
 	{
 		Buffer buffer = ReadBuffer(table, block);
 		Page page = BufferGetPage(buffer);
+		OffsetNumber last;
 
 		LockBuffer(buffer, BUFFER_LOCK_SHARE);
-		for (OffsetNumber at = FirstOffsetNumber; at <= PageGetMaxOffsetNumber(page); at++)
+		last = PageGetMaxOffsetNumber(page);
+		for (OffsetNumber at = FirstOffsetNumber; at <= last; at++)
 		{
 			ItemId item = PageGetItemId(page, at);
 			HeapTupleData row = {.t_len = ItemIdGetLength(item), .t_tableOid = table->rd_id};
