@@ -27,7 +27,7 @@
 #define FEW_PRUNING_RANGES 8
 
 /* A range that is worked out at run time costs as much as this many constant ones. */
-#define RUN_TIME_COST 4
+#define RUN_TIME_COST 8
 
 static bool
 is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
