@@ -153,6 +153,9 @@ decode_zone_abbreviation(const char *lower, int *seconds)
 #define CORE_UUIDV7 InvalidOid
 
 #define grouping_expressions(entry) NIL
+
+/* Given "x = constant", the server does not sort by x, though a grouping set can make it NULL. */
+#define GROUPING_SETS_LOSE_ORDER true
 #define RUN_HOOK_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
 #define RUN_HOOK_ARGUMENTS query, direction, count, once
 
@@ -179,6 +182,7 @@ eclass_member_iterator_next(EquivalenceMemberIterator *iterator)
 #define CORE_UUIDV7_TIMESTAMP F_UUID_EXTRACT_TIMESTAMP
 #define CORE_UUIDV7 F_UUIDV7_
 #define PRUNES_RESULT_RELATIONS
+#define GROUPING_SETS_LOSE_ORDER false
 #define grouping_expressions(entry) ((entry)->groupexprs)
 #define KSID_MODULE_MAGIC PG_MODULE_MAGIC_EXT(.name = "ksid", .version = KSID_VERSION)
 #endif

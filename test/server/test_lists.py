@@ -59,3 +59,11 @@ def test_memory_does_not_grow_as_the_list_times_the_partitions(db, how):
         held[state] = db.value("SELECT sum(total_bytes) FROM pg_backend_memory_contexts")
         db.rows("ROLLBACK")
     assert held["on"] < 2 * held["off"]
+
+
+def test_members_of_a_union_share_the_ranges(db):
+    make_events(db, partitioned=True)
+    arm = "SELECT ulid_timestamp(id) at FROM t"
+    sql = f"SELECT FROM ({arm} UNION ALL {arm}) u WHERE at {condition(db, 'unknown', 5, '1 day')}"
+    plan = db.plan(sql)
+    assert "ksid_time_bound" in plan and " OR " not in plan

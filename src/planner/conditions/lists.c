@@ -39,7 +39,13 @@ is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
 static int
 most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
-	int ranges = MAX_RANGES / count_tables(root, rel->relid);
+	const RelOptInfo *top = rel;
+	int ranges;
+
+	/* A condition that is rewritten for one member will be for all the others. */
+	while (parent_of(root, top) != NULL)
+		top = parent_of(root, top);
+	ranges = MAX_RANGES / count_tables(root, top->relid);
 
 	if (IsA(predicate->operand, Const) && !predicate->steps.knows_a_zone)
 		return Max(ranges, is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
