@@ -308,3 +308,11 @@ def test_a_revoked_spelling_is_still_refused(db, dbname):
     )
     with pytest.raises(errors.InsufficientPrivilege, match="ulid_encode"):
         db.rows(f"SELECT n FROM users WHERE ulid_encode(id) = '{a}'")
+
+
+def test_rollup_keeps_its_order(db):
+    id = "'018f0000-0000-7000-8000-000000000000'"
+    db.rows(f"CREATE TABLE rolled (id uuid PRIMARY KEY); INSERT INTO rolled VALUES ({id})")
+    sql = f"""SELECT id IS NULL FROM rolled WHERE ulid_encode(id) = ulid_encode({id})
+              GROUP BY ROLLUP (id) ORDER BY id DESC"""
+    assert db.column(sql) == [True, False]

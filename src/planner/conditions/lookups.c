@@ -304,6 +304,8 @@ rewrite_lookup(const Place *place, Node *clause)
 	Expr *ids;
 	Expr *condition;
 
+	if (GROUPING_SETS_LOSE_ORDER && place->root->parse->groupingSets != NIL)
+		return NIL;
 	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) ||
 		!may_be_keyed(place->root, lookup.key) || could_reveal_id(place->root, &lookup))
 		return NIL;
