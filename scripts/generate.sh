@@ -43,7 +43,7 @@ mkdir "$new"/{sql,debian}
 scripts/build-sql.sh install >"$new/$script"
 scripts/build-sql.sh update >"$new/$update"
 if grep -qF "  $script" test/release/released.sha256 && ! diff -u "$script" "$new/$script"; then
-	die "Version $version is released, so $script cannot change. Raise the version in ksid.control: see docs/releasing.md."
+	die "Version $version is released, so $script cannot change. Raise the version in ksid.control: see sql/README.md."
 fi
 
 # The version of the specification comes last in META.json, and is not ours.

@@ -25,7 +25,7 @@ SELECT :'format' = 'snowflake' AS numbers, :'format' = 'snowflake' AND :'layout'
 		AND a.details->'layout' IS NOT DISTINCT FROM z.details->'layout'
 		AND a.created_at >= '2000-01-01' AND z.created_at <= now() + '1 day'
 	ORDER BY layout;
-	\echo 'Add LAYOUT=name to choose one. For other systems, see docs/importing.md.\n'
+	\echo 'Add LAYOUT=name to choose one. For other systems, see docs/migrating.md.\n'
 	\set ECHO queries
 	SELECT count(*) FROM imported;
 	SELECT * FROM imported ORDER BY :id LIMIT 5;

@@ -72,7 +72,7 @@ def find_key(rows: Rows) -> tuple[int, str, str]:
 
     found = psql("-At", "-f-", f"-f{HERE}/key.sql", stdin=f"\\set words '{json.dumps(words)}'")
     if not found:
-        raise ValueError("no column holds valid IDs with a time. See docs/importing.md.")
+        raise ValueError("no column holds valid IDs with a time. See docs/migrating.md.")
     key, format, type = found.strip().split("|")
     return int(key), format, type
 

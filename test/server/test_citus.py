@@ -1,4 +1,4 @@
-"""Tables distributed over a coordinator and two workers, as docs/citus.md says.
+"""Tables distributed over a coordinator and two workers, as docs/scaling.md says.
 
 These need a PG_CONFIG whose server has Citus: see docs/contributing.md.
 """
@@ -13,7 +13,7 @@ from cluster import wait_until
 from formats import SQL_TYPES, id_at
 from manual import example
 
-PAGE = "docs/citus.md"
+PAGE = "docs/scaling.md"
 SHARDS = SETTINGS["citus.shard_count"]
 
 # One row a minute, up to half a minute ago.

@@ -9,7 +9,7 @@ from formats import SQL_TYPES
 from manual import example
 from psycopg import errors
 
-PAGE = "docs/citus.md"
+PAGE = "docs/scaling.md"
 ROWS = 20_000
 
 REFUSED = errors.ObjectNotInPrerequisiteState

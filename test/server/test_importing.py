@@ -1,4 +1,4 @@
-"""The recipes and tables of docs/importing.md, on what the other systems really gave."""
+"""The recipes and tables of docs/migrating.md, on what the other systems really gave."""
 
 import random
 from datetime import datetime
@@ -19,7 +19,7 @@ from recipes import (
     type_of,
 )
 
-PAGE = "docs/importing.md"
+PAGE = "docs/migrating.md"
 ULID = "01GV5PA9EQG7D82Q3Y4PKBZSYV"
 
 

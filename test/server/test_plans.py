@@ -205,7 +205,7 @@ def test_optional_filter_is_not_evaluated_early(db):
 
 
 def test_current_of_fails_where_partitions_are_pruned(db):
-    """The limit that guarantees.md states, and its way round."""
+    """The limit that test/README.md states, and its way round."""
     create(db, tail="PARTITION BY RANGE (id)")
     db.rows("SELECT ksid_create_partitions('t', '2024-01-01', '2024-01-04', '1 day')")
     db.rows("INSERT INTO t VALUES (ulid_min('2024-01-03'), 0)")
