@@ -84,6 +84,18 @@ def test_junk(client, post, junk):
         Post(source=junk).save()
 
 
+def test_junk_for_a_foreign_key(post, admin_user):
+    comment = Comment.objects.create(post=post)
+    for lookup in ("post", "post_id", "post__pk", "post__tags", "post__review", "post__comment"):
+        assert not Comment.objects.filter(**{lookup: "junk"}).exists()
+        assert list(Comment.objects.exclude(**{lookup: "junk"})) == [comment]
+    assert not Review.objects.filter(pk="junk").exists()
+
+    # A key of another type is left alone.
+    group = admin_user.groups.create()
+    assert group.user_set.get(groups=str(group.pk)) == admin_user
+
+
 def test_serializer(client):
     tag = Tag.objects.create()
     body = {"id": ID, "source": ID.lower(), "links": [str(AS_UUID)], "tags": [tag.id.lower()]}
@@ -144,7 +156,9 @@ def test_the_key_serves_the_time_and_public_ids(post):
     connection.cursor().execute(f"ANALYZE blog_post; {CREATE_KEY}")
     posts = Post.objects.annotate(public_id=PublicId("user"))
     assert posts.get(pk=ID).public_id == PUBLIC_ID
-    assert not posts.filter(public_id="junk").exists()
+    for junk in ("junk", f"{PUBLIC_ID}\0"):
+        assert not posts.filter(public_id=junk).exists()
+        assert not posts.filter(public_id__in=[junk]).exists()
     for query in (
         posts.order_by("-created_at")[:1],
         posts.filter(created_at__gte=TIME),

@@ -9,6 +9,7 @@ import ksid.psycopg2
 import psycopg2
 import pytest
 from samples import AS_UUID, ID, SPELLINGS
+from sqlalchemy import create_engine
 
 
 @pytest.fixture
@@ -132,6 +133,13 @@ def test_feed_retries_only_serialization_failures(database, read):
     database.sql("ALTER SEQUENCE calls RESTART")
     with pytest.raises(Exception, match="once"):
         read(2, "broken")
+
+
+def test_feed_refuses_a_frameworks_connection(connect):
+    engine = create_engine("postgresql+psycopg://", creator=connect)
+    with engine.connect() as connection, pytest.raises(TypeError, match="psycopg.connect"):
+        next(ksid.psycopg.follow(connection, "events"))
+    engine.dispose()
 
 
 def test_feed_refuses_what_would_wait_for_ever(read):

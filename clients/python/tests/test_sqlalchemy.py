@@ -157,7 +157,9 @@ def test_the_key_serves_the_time_and_public_ids(in_session):
         session.execute(insert(Post), [{"id": id} for id in [ID, *old]])
         session.execute(text("ANALYZE posts"))
         assert session.get(Post, ID).public_id == PUBLIC_ID
-        assert session.scalar(select(Post).filter_by(public_id="junk")) is None
+        for junk in ("junk", f"{PUBLIC_ID}\0"):
+            assert session.scalar(select(Post).filter_by(public_id=junk)) is None
+            assert session.scalar(select(Post).where(Post.public_id.in_([junk]))) is None
         for query in (
             select(Post.id).order_by(Post.created_at.desc()).limit(1),
             select(Post.id).where(Post.created_at >= TIME),

@@ -65,6 +65,8 @@ def follow(
     interval: float = 1.0,
 ) -> Iterator[dict[str, Any]]:
     """Yield each row after that ID once, in order, and wait `interval` seconds for more."""
+    if not isinstance(connection, Connection):
+        raise TypeError("follow() needs a connection of its own, from psycopg.connect()")
     poll, last = poll_query(table, column, batch), first_position(after)
     while True:
         if connection.info.transaction_status == TransactionStatus.INTRANS:

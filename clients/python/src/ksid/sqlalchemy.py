@@ -16,9 +16,10 @@ from sqlalchemy.dialects.postgresql.base import PGCompiler, ischema_names
 from sqlalchemy.orm import Mapped, MappedColumn, Mapper, ORMExecuteState, Session
 from sqlalchemy.orm import column_property, declared_attr, mapped_column
 from sqlalchemy.sql import operators
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy.types import TypeDecorator, UserDefinedType
 
 from . import parse, parse_or_none
+from ._public import sendable
 
 __all__ = ["Ulid", "created_at", "public_id", "ulid_key"]
 
@@ -79,11 +80,19 @@ def created_at(key: str = "id", **options: Any) -> MappedColumn[datetime]:
     return mapped_column(DateTime(timezone=True), time, **options)
 
 
+class _PublicIdText(TypeDecorator[str]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> object:
+        return sendable(value)
+
+
 def public_id(prefix: str, key: str = "id") -> Mapped[str]:
     """The public ID for the attribute `key`, to read or to compare. It is not stored."""
 
     def spelling(cls: type) -> Mapped[str]:
-        return column_property(func.ksid_public_id(prefix, getattr(cls, key), type_=Text))
+        return column_property(func.ksid_public_id(prefix, getattr(cls, key), type_=_PublicIdText))
 
     return cast(Mapped[str], declared_attr(spelling))
 

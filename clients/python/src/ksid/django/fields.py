@@ -5,10 +5,12 @@ from typing import Any
 from django.core.exceptions import EmptyResultSet
 from django.db import models
 from django.db.models.fields import AutoFieldMixin
+from django.db.models.fields.related_lookups import RelatedExact
 from django.db.models.lookups import Exact
 from django.db.models.query_utils import DeferredAttribute
 
 from .. import parse_or_none
+from .._public import sendable
 from .forms import UlidFormField, validated
 
 Deconstructed = tuple[str, str, list[Any], dict[str, Any]]
@@ -66,6 +68,17 @@ class _Exact(Exact):
         return super().as_sql(compiler, connection)
 
 
+@models.ForeignKey.register_lookup
+class _RelatedExact(_Exact, RelatedExact):
+    """The same for a foreign key, whose lookups do not come from the field that it refers to."""
+
+    def _is_junk(self) -> bool:
+        field = self.lhs.output_field
+        while field.is_relation:
+            field = field.target_field
+        return isinstance(field, UlidField) and super()._is_junk()
+
+
 class UlidAutoField(AutoFieldMixin, UlidField):
     """A primary key that the server makes.
 
@@ -121,11 +134,16 @@ class CreatedAtField(models.GeneratedField, models.DateTimeField):
         return name, _public_path(path), args, options
 
 
+class _PublicIdText(models.TextField):
+    def get_prep_value(self, value: object) -> object:
+        return sendable(super().get_prep_value(value))
+
+
 class PublicId(models.Func):
     """The public ID for the field `key`, to select or to compare."""
 
     function = "ksid_public_id"
-    output_field = models.TextField()
+    output_field = _PublicIdText()
 
     def __init__(self, prefix: str, key: Any = "pk") -> None:
         super().__init__(models.Value(prefix), key)
