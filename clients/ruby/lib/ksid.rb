@@ -43,6 +43,14 @@ module Ksid
       spell((ticks << RANDOM_BITS) | random.random_number(2**RANDOM_BITS))
     end
 
+    # Makes the key for public IDs unless there is one, as seeds may run twice or after a migration.
+    def ensure_public_id_key(connection = ActiveRecord::Base.lease_connection)
+      connection.execute(<<~SQL)
+        SELECT ksid_create_public_id_key() WHERE to_regclass('ksid_secrets.public_id_key') IS NULL
+      SQL
+      nil
+    end
+
     private
 
     def spell(number) = number.to_s(32).rjust(26, '0').tr('0-9a-v', DIGITS)

@@ -144,12 +144,35 @@ class KsidTest < ActiveSupport::TestCase
     assert_raises(ArgumentError) { Ksid.generate_at(Time.utc(1969)) }
   end
 
+  test 'a new time for a saved row is refused' do
+    post = Post.create!(created_at: TIME)
+    post.update!(n: 1, created_at: TIME)
+    assert_raises(ActiveRecord::ReadonlyAttributeError) { post.update!(n: 2, created_at: Time.now) }
+    assert_equal [1, TIME], post.reload.values_at(:n, :created_at)
+    assert Post.select(:id, :n).find(post.id).update!(n: 3)
+  end
+
+  test 'a key for public IDs is made only if there is none' do
+    post = Post.create!(id: ID)
+    Ksid.ensure_public_id_key
+    assert_equal PUBLIC_ID, post.public_id
+    connection.drop_schema 'ksid_secrets'
+    Ksid.ensure_public_id_key
+    assert_not_equal PUBLIC_ID, post.public_id
+  end
+
+  test 'rows with public IDs are counted' do
+    Post.create!.comments.create!
+    rows = Post.with_public_id
+    assert_equal [2, 1, 1], [rows.count, rows.count(:n), rows.count { _1.n.nil? }]
+    assert_equal 2, rows.joins(:comments).distinct.count
+  end
+
   test 'the key serves the time and public IDs' do
     Post.insert_all((1..2000).map { { id: Ksid.generate_at(TIME + _1.hours) } })
     post = Post.create!(id: ID)
     connection.execute('ANALYZE posts')
     assert_equal [PUBLIC_ID] * 2, [post.public_id, Post.with_public_id.find(ID).public_id]
-    assert_equal Post.count, Post.with_public_id.count(:all)
     [
       -> { Post.order(:created_at).first },
       -> { Post.find_by(created_at: ..TIME) },
@@ -167,9 +190,13 @@ class KsidTest < ActiveSupport::TestCase
     connection.create_table(:orders) { _1.references :user, type: :uuid, foreign_key: true }
     connection.execute("INSERT INTO users VALUES ('#{AS_UUID}')")
     connection.execute('INSERT INTO orders (user_id) TABLE users')
-    connection.change_column :users, :id, :ulid, default: -> { 'ulid_generate()' }
-    connection.change_column :orders, :user_id, :ulid
-    assert_equal ID, connection.select_value('SELECT user_id FROM orders')
+    connection.create_table(:notes) { _1.references :subject, type: :uuid, polymorphic: true }
+    connection.execute('INSERT INTO notes (subject_id) TABLE users')
+    connection.execute connection.select_value(<<~SQL)
+      SELECT statement FROM ksid_conversion('users', 'id', online => false, allow_timeless => true)
+    SQL
+    connection.change_column :notes, :subject_id, :ulid
+    assert_equal [[ID, ID]], connection.select_rows('SELECT user_id, subject_id FROM orders, notes')
     assert_includes dump, 'create_table "users", id: :ulid, default: -> { "ulid_generate()" }'
   end
 end

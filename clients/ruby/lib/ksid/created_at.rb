@@ -5,7 +5,10 @@ module Ksid
   module CreatedAt
     extend ActiveSupport::Concern
 
-    prepended { before_create :put_time_in_ulid }
+    prepended do
+      before_create :put_time_in_ulid
+      before_update :refuse_new_ulid_time
+    end
 
     class_methods do
       # Rails would write the column in insert_all and fixtures, which the server refuses.
@@ -31,6 +34,15 @@ module Ksid
     def put_time_in_ulid
       time = forget_ulid_time
       self.id ||= Ksid.generate_at(time) if time
+    end
+
+    # Rails would leave the column out of the UPDATE, and report success.
+    def refuse_new_ulid_time
+      name = self.class.ulid_time_column
+      return unless name && will_save_change_to_attribute?(name)
+
+      raise ActiveRecord::ReadonlyAttributeError,
+            "#{name} is the time in the ID, and can be given only when the record is created"
     end
 
     # Returns the old value. Rails reads the server's back only into an empty attribute.

@@ -16,11 +16,16 @@ module Ksid
   module PublicId
     extend ActiveSupport::Concern
 
+    # Rails would put the whole select list inside COUNT(), which is no valid SQL.
+    module CountRows
+      def count(column = nil) = block_given? ? super : super(column || :all)
+    end
+
     class_methods do
       # Loads public_id with the rows, to save a query for each.
       def with_public_id
         rows = all.select_values.empty? ? select(arel_table[Arel.star]) : all
-        rows.select(public_id_node.as('public_id'))
+        rows.select(public_id_node.as('public_id')).extending(CountRows)
       end
 
       def find_by_public_id(text) = with_public_id.find_by(public_id_is(text))
