@@ -1924,6 +1924,7 @@ CREATE TYPE ksid_conversion_column AS (
 	new_value	text		-- and in a trigger
 );
 COMMENT ON TYPE ksid_conversion_column IS 'internal: a column that a conversion changes';
+COMMENT ON TYPE ksid_conversion_column[] IS 'internal: array of ksid_conversion_column';
 
 CREATE TYPE ksid_conversion_job AS (
 	tab			regclass,
@@ -1944,9 +1945,11 @@ CREATE TYPE ksid_conversion_job AS (
 	columns		ksid_conversion_column[],
 	made		text[],		-- the functions that it has created so far, less the tag
 	aliases		name[],		-- what views call the columns
+	guard		text,		-- code that repeats the refusals of ksid_conversion_vet_surroundings()
 	mode		text		-- online, offline, undo, or swapped if no column is left to change
 );
 COMMENT ON TYPE ksid_conversion_job IS 'internal: what a conversion was asked to do';
+COMMENT ON TYPE ksid_conversion_job[] IS 'internal: array of ksid_conversion_job';
 
 CREATE FUNCTION ksid_conversion_begin(
 	tab regclass, col name, target text, time_column name, online boolean, allow_timeless boolean,
@@ -2149,17 +2152,6 @@ BEGIN
 
 	SELECT c.tab, problem, hint INTO refusal
 	FROM unnest(job.columns) c JOIN pg_class rel ON rel.oid = c.tab,
-
-	-- Column lists came with PostgreSQL 15, so they are read through JSON.
-	LATERAL (
-		SELECT min(quote_ident(pubname)) FILTER (WHERE list IS NULL) AS whole,
-			min(quote_ident(pubname)) FILTER (WHERE list IS NULL OR to_jsonb(t) -> 'attnames' ? c.name) AS with_column
-		FROM pg_publication_tables t JOIN pg_publication p USING (pubname)
-		CROSS JOIN LATERAL (SELECT format('%I.%I', schemaname, tablename)) AS published (name)
-		LEFT JOIN LATERAL (SELECT to_jsonb(r) ->> 'prattrs' FROM pg_publication_rel r
-						   WHERE (prpubid, prrelid) = (p.oid, c.tab)) AS listed (list) ON true
-		WHERE published.name = c.tab::text
-	) AS publication,
 	LATERAL (VALUES
 		(NOT pg_has_role(relowner, 'USAGE'), format('belongs to %s', relowner::regrole),
 		 'Convert as a member of both owners'' roles.'),
@@ -2186,18 +2178,11 @@ BEGIN
 		 (SELECT format('has restrictive policy %I, which could hide rows from the backfill', polname)
 		  FROM pg_policy WHERE polrelid = c.tab AND NOT polpermissive LIMIT 1),
 		 'Convert as a role with BYPASSRLS' || offline),
-
-		-- A change of type is not replicated, and only uuid and ulid hold the same values.
-		(c.old_type NOT IN ('uuid', (job.home || '.ulid')::regtype)
-			AND EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()),
-		 'is in publication ' || with_column || ', whose subscribers would keep the old values',
-		 'Take the table out of the publication, convert it, and have the subscribers copy it anew.'),
-		(job.online, 'is in publication ' || whole || ', whose subscribers would stop at the working column',
-		 'Give the table a column list in the publication' || offline),
-		((job.numbered OR c.old_type = 'bytea'::regtype)
-			AND EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = c.tab),
-		 'is filled by a subscription, which would go on sending the old values',
-		 'Convert the publisher''s table, and copy it anew.')
+		(job.online, (SELECT format('has trigger %I, which takes the columns by position', min(tgname))
+					  FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
+					  WHERE tgrelid = c.tab AND prosrc ~* '(select|values\s*\(|,)\s*(new|old)\.\*\s*([,;)]|from\M)'
+					  HAVING count(*) > 0),
+		 'Name the columns in its function, in place of NEW.* and OLD.*' || offline)
 	) AS test (applies, problem, hint)
 	WHERE applies AND problem IS NOT NULL AND job.target <> 'undo' LIMIT 1;
 
@@ -2208,6 +2193,67 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION ksid_conversion_vet_tables(ksid_conversion_job)
 	IS 'internal: refuses tables that cannot be converted';
+
+-- These refusals depend on more than the schema, so a statement that was made earlier, or on
+-- another database, must make them again.
+CREATE FUNCTION ksid_conversion_vet_surroundings(INOUT job ksid_conversion_job)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	query		text;
+	refusal		record;
+BEGIN
+	IF job.mode NOT IN ('online', 'offline') THEN
+		RETURN;
+	END IF;
+
+	-- A change of type is not replicated, and only uuid and ulid hold the same values.  A
+	-- subscriber's slot may be on a standby, where we cannot see it.  Column lists came with
+	-- PostgreSQL 15, so they are read through JSON.
+	--
+	-- The statements call the job's functions by name, so no one else may have such a name.
+	SELECT format($query$
+		SELECT %L || problem AS message, hint FROM (
+			SELECT 'table ' || tab || ' ' || problem, hint
+			FROM (VALUES %s) AS c (tab, col, respelled, unreadable), LATERAL (
+				SELECT min(quote_ident(pubname)) FILTER (WHERE list IS NULL) AS whole,
+					min(quote_ident(pubname)) FILTER (WHERE list IS NULL OR to_jsonb(t) -> 'attnames' ? col) AS with_column
+				FROM pg_publication_tables t JOIN pg_publication p USING (pubname)
+				LEFT JOIN LATERAL (SELECT to_jsonb(r) ->> 'prattrs' FROM pg_publication_rel r
+								   WHERE (prpubid, prrelid) = (p.oid, tab)) AS listed (list) ON true
+				WHERE quote_ident(schemaname) || '.' || quote_ident(tablename) = tab::text
+			) AS publication, LATERAL (VALUES
+				(respelled AND (current_setting('wal_level') = 'logical'
+					OR EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database())),
+				 'is in publication ' || with_column || ', whose subscribers would keep the old values',
+				 'Take the table out of the publication, convert it, and have the subscribers copy it anew.'),
+				(%s, 'is in publication ' || whole || ', whose subscribers would stop at the working column',
+				 'Give the table a column list in the publication, or use online => false.'),
+				(unreadable AND EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = tab),
+				 'is filled by a subscription, which would go on sending the old values',
+				 'Convert the publisher''s table, and copy it anew.')
+			) AS test (applies, problem, hint)
+			WHERE applies AND problem IS NOT NULL
+			UNION ALL
+			SELECT pg_describe_object(p.tableoid, p.oid, 0) || ' belongs to ' || proowner::regrole,
+				'Drop it. The conversion needs its name.'
+			FROM pg_proc p JOIN pg_class ON pg_class.oid = %L::regclass
+			WHERE starts_with(proname, %L) AND pronamespace = relnamespace AND proowner <> relowner
+		) AS refusals (problem, hint) LIMIT 1$query$,
+		format('cannot convert %s: ', job.title),
+		string_agg(format('(%L::regclass, %L, %s, %s)', tab, name,
+			(old_type NOT IN ('uuid', (job.home || '.ulid')::regtype))::text,
+			(job.numbered OR old_type = 'bytea'::regtype)::text), ', '),
+		job.online::text, job.tab, job.tag || '_')
+	INTO query FROM unnest(job.columns) WHERE NOT is_copy;
+
+	FOR refusal IN EXECUTE query LOOP
+		RAISE feature_not_supported USING MESSAGE = refusal.message, HINT = refusal.hint;
+	END LOOP;
+	job.guard := format(E'FOR ksid_refusal IN %s\nLOOP\n'
+		'\tRAISE feature_not_supported USING MESSAGE = ksid_refusal.message, HINT = ksid_refusal.hint;\nEND LOOP;\n', query);
+END $$;
+COMMENT ON FUNCTION ksid_conversion_vet_surroundings(ksid_conversion_job)
+	IS 'internal: refuses a conversion that would harm replication, or call a stranger''s function';
 
 --
 -- ksid_conversion(): finding what depends on the columns
@@ -2234,6 +2280,7 @@ CREATE TYPE ksid_conversion_part AS (
 	finish		text		-- online: after that, under the locks again
 );
 COMMENT ON TYPE ksid_conversion_part IS 'internal: an object that a conversion carries over';
+COMMENT ON TYPE ksid_conversion_part[] IS 'internal: array of ksid_conversion_part';
 
 -- The query that lists the parts.  It is returned as text because the statements run it too:
 -- they restore each object as it was when they were made, so they must notice a later change.
@@ -2351,9 +2398,10 @@ DECLARE
 	c			record;
 	alter_it	text;
 	new_default text;
+	calls		"char"[];	-- the volatility of the old default's functions
 	not_null	pg_constraint;
 BEGIN
-	SELECT a.*, is_key, is_top, pg_get_expr(adbin, adrelid) AS old_default INTO c
+	SELECT a.*, is_key, is_top, adbin, pg_get_expr(adbin, adrelid) AS old_default INTO c
 	FROM unnest(job.columns) col
 	JOIN pg_attribute a ON (attrelid, a.attnum) = (tab, col.attnum)
 	LEFT JOIN pg_attrdef ON (adrelid, adnum) = (tab, col.attnum)
@@ -2369,9 +2417,15 @@ BEGIN
 		part.remove := alter_it || E'DROP DEFAULT;\n';
 	END IF;
 
-	-- A column that refers to another makes no IDs of its own.
+	calls := ARRAY(SELECT provolatile FROM regexp_matches(c.adbin::text, ':funcid (\d+)', 'g') AS id
+				   JOIN pg_proc ON oid = id[1]::oid);
+
+	-- The generator is for a column that made its own IDs, or that each row needs a new one in.
+	-- It must not fill in for a missing reference, or for a default that reads the session's user.
 	IF c.is_key AND NOT EXISTS (
 		SELECT FROM pg_constraint WHERE (conrelid, contype) = (part.tab, 'f') AND c.attnum = ANY (conkey))
+		AND (job.numbered OR 'v' = ANY (calls) OR ('s' <> ALL (calls) AND c.attnotnull AND EXISTS (
+			SELECT FROM pg_index WHERE (indrelid, indnkeyatts, indkey[0]) = (part.tab, 1, c.attnum) AND indisunique)))
 	THEN
 		new_default := format('%s.%s_generate()', job.home, coalesce(nullif(job.target, 'uuid'), 'uuidv7'));
 	ELSIF NOT job.numbered THEN
@@ -2748,6 +2802,48 @@ END $$;
 COMMENT ON FUNCTION ksid_conversion_decorate(ksid_conversion_job, ksid_conversion_part)
 	IS 'internal: carries over comments and privileges';
 
+-- Refuses a view or policy that would be accepted afterwards, but with another meaning.
+CREATE FUNCTION ksid_conversion_vet_query(job ksid_conversion_job, INOUT part ksid_conversion_part)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+	alias		CONSTANT text := ' ([a-z_]\w*|(?:"[^"]*")+)';
+	uses		pg_depend[];
+	culprit		text;
+BEGIN
+	IF part.kind NOT IN ('view', 'policy') OR part.kind IS NULL THEN
+		RETURN;
+	END IF;
+	uses := ARRAY(SELECT d FROM pg_depend d WHERE (classid, objid) IN (
+		SELECT part.classid::oid, part.objid
+		UNION ALL
+		SELECT tableoid, oid FROM pg_rewrite WHERE ev_class = part.objid AND part.kind = 'view'));
+
+	-- A list of column aliases goes by position, and the server prints one for each function in FROM.
+	SELECT tab INTO culprit FROM unnest(job.columns) JOIN pg_class ON oid = tab
+	WHERE job.online AND (part.trial ~ (regexp_replace(tab::text, '\W', '\\\&', 'g') || alias || '\(') OR EXISTS (
+		SELECT FROM unnest(uses) LEFT JOIN pg_proc p ON (refclassid, refobjid) = (p.tableoid, p.oid)
+		WHERE prorettype = reltype OR (refclassid, refobjid) = ('pg_type'::regclass, reltype)));
+	IF FOUND THEN
+		part.problem := format('takes the columns of %s by position, and their order would change', culprit);
+		part.hint := 'Drop it and create it again afterwards, or use online => false.';
+	END IF;
+
+	-- ksid_conversion_retype() goes by name, so it would take the cast off this column too.
+	SELECT format('%s.%I', attrelid::regclass, attname) INTO culprit
+	FROM unnest(uses) JOIN pg_class rel ON (refclassid, refobjid) = (rel.tableoid, rel.oid)
+	JOIN pg_attribute ON (attrelid, attnum) = (refobjid, refobjsubid),
+		regexp_matches(part.trial,
+			format('%s(?:%s)?', regexp_replace(attrelid::regclass::text, '\W', '\\\&', 'g'), alias), 'g') AS named
+	WHERE attname = ANY (job.aliases) AND atttypid <> ALL ('{text, varchar, bpchar}'::regtype[])
+		AND (strpos(part.trial, format('(%s.%I)::text', coalesce(named[1], quote_ident(relname)), attname)) > 0
+			OR (attrelid = part.tab AND strpos(part.trial, format('(%I)::text', attname)) > 0));
+	IF FOUND THEN
+		part.problem := format('uses %s as text', culprit);
+	END IF;
+END $$;
+COMMENT ON FUNCTION ksid_conversion_vet_query(ksid_conversion_job, ksid_conversion_part)
+	IS 'internal: refuses a query whose meaning would change';
+
 -- The server prints a definition with what the old type needed spelled out.  This takes that away.
 CREATE FUNCTION ksid_conversion_retype(job ksid_conversion_job, INOUT part ksid_conversion_part)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -2791,7 +2887,8 @@ BEGIN
 		END LOOP;
 
 		-- This would be accepted, and then match nothing.
-		IF part.trial ~ (format('(?:\(%1$s\)::(?:text|character)|%1$s \|\||\|\| %1$s)', mention) || unquoted) THEN
+		IF part.trial ~ (format('(?:\(%1$s\)::(?:text|character)|%1$s \|\||\|\| %1$s'
+			'|\m(?:concat|concat_ws|format)\((?:[^()'']|''[^'']*'')*%1$s)', mention) || unquoted) THEN
 			part.problem := format('uses %I as text, and its spelling would change', c.name);
 			part.hint := 'Make it use the column itself, or drop it and create it again afterwards.';
 		END IF;
@@ -2930,6 +3027,7 @@ CREATE TYPE ksid_conversion_step AS (
 	locks		text		-- lock_mode and tables, in words
 );
 COMMENT ON TYPE ksid_conversion_step IS 'internal: a step of a conversion';
+COMMENT ON TYPE ksid_conversion_step[] IS 'internal: array of ksid_conversion_step';
 
 -- Code that stops at the first value that cannot be converted.
 CREATE FUNCTION ksid_conversion_value_checks(job ksid_conversion_job) RETURNS text
@@ -2941,8 +3039,17 @@ DECLARE
 	timeless	CONSTANT text := format(
 		'(%%s BETWEEN %1$s_timestamp(%1$s_min(''-infinity'')) + ''1 minute'' AND now() + ''1 year'') IS NOT TRUE',
 		replace(functions, '%', '%%'));
+
+	-- Rows that are hidden would pass every check.
+	all_visible CONSTANT text := format($f$IF EXISTS (SELECT FROM unnest(%L::regclass[]) AS tab WHERE row_security_active(tab)
+	AND NOT EXISTS (SELECT FROM pg_policy WHERE (polrelid, polname) = (tab, '%s_rows')))
+THEN
+	RAISE object_not_in_prerequisite_state USING MESSAGE = 'row security hides rows from the conversion',
+		HINT = 'Call ksid_conversion() again.';
+END IF;
+$f$, ARRAY(SELECT tab FROM unnest(job.columns) WHERE is_top), job.tag);
 BEGIN
-	RETURN concat(string_agg(format(
+	RETURN concat(all_visible, string_agg(format(
 		E'SELECT %I::text INTO ksid_text FROM %s WHERE %1$I IS NOT NULL\n\t%3$s LIMIT 1;\n'
 		'IF FOUND THEN\n\tRAISE %s USING MESSAGE = format(%L, ksid_text),\n\t\tHINT = %L;\nEND IF;\n',
 		name, tab, test, condition, replace(format('%s.%I', tab, name), '%', '%%') || ' holds %L, ' || problem, hint),
@@ -2986,7 +3093,7 @@ CREATE FUNCTION ksid_conversion_schema_check(job ksid_conversion_job, survey tex
 RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-	RETURN format(
+	RETURN job.guard || format(
 		E'IF (SELECT sha256(convert_to(string_agg(state, '','' ORDER BY state COLLATE "C"), ''UTF8'')) FROM (%s\n'
 		'\t) AS survey (class, id, subid, state)) IS DISTINCT FROM decode(%L, ''hex'') THEN\n'
 		'\tRAISE object_not_in_prerequisite_state USING MESSAGE = %L,\n\t\tHINT = ''Call ksid_conversion() again.'';\nEND IF;\n',
@@ -3185,7 +3292,7 @@ BEGIN
 	IF NOT EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname) = (job.tab, job.tag || '_ids')) THEN
 		step := ROW('Give each new number an ID.', 'ACCESS EXCLUSIVE',
 			ARRAY(SELECT tab FROM unnest(job.columns) WHERE is_key));
-		step.locked := format(E'CREATE TRIGGER %1$s_ids AFTER INSERT OR UPDATE ON %2$s FOR EACH ROW EXECUTE FUNCTION %3$s_fill_ids();\n'
+		step.locked := job.guard || format(E'CREATE TRIGGER %1$s_ids AFTER INSERT OR UPDATE ON %2$s FOR EACH ROW EXECUTE FUNCTION %3$s_fill_ids();\n'
 			'ALTER TABLE %2$s ENABLE ALWAYS TRIGGER %1$s_ids;\n', job.tag, job.tab, job.prefix);
 		RETURN NEXT;
 	END IF;
@@ -3429,8 +3536,17 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 		 FROM unnest(later)));
 	RETURN NEXT;
 
-	FOR step.purpose, step.locks, step.statement IN
-		SELECT purpose, locks, format('CALL %s_%s()', job.prefix, saved_as) FROM unnest(later)
+	-- If the swap has failed, a procedure of that name could be anyone's.
+	step.lock_mode := 'ACCESS SHARE';
+	FOR step.purpose, step.locks, step.before IN
+		SELECT purpose, locks, format($f$IF NOT EXISTS (SELECT FROM pg_proc JOIN pg_class ON relowner = proowner
+	WHERE (pg_proc.oid, pg_class.oid) = (to_regprocedure(%L), %L::regclass))
+THEN
+	RAISE object_not_in_prerequisite_state USING MESSAGE = 'an earlier step has not been done',
+		HINT = 'Call ksid_conversion() again.';
+END IF;
+CALL %1$s;
+$f$, format('%s_%s()', job.prefix, saved_as), job.tab) FROM unnest(later)
 	LOOP
 		RETURN NEXT;
 	END LOOP;
@@ -3595,7 +3711,8 @@ BEGIN
 			(SELECT string_agg(format('pg_catalog.current_setting(%L, true)', name), ', ') FROM unnest(saved) name)),
 		(SELECT string_agg(format(E'\t%s %s;\n', name, type), '')
 		 FROM (VALUES ('ksid_text', 'pg_catalog.text'), ('ksid_locks', 'pg_catalog.text[]'), ('ksid_pages', 'bigint[]'),
-					  ('ksid_tries', 'integer := 0'), ('ksid_deadline', 'timestamp with time zone'))
+					  ('ksid_tries', 'integer := 0'), ('ksid_deadline', 'timestamp with time zone'),
+					  ('ksid_refusal', 'pg_catalog.record'))
 							AS variables (name, type)
 		 WHERE strpos(body, name) > 0),
 		E'BEGIN\n', body,
@@ -3622,7 +3739,8 @@ CREATE FUNCTION ksid_conversion_describe(job ksid_conversion_job, part ksid_conv
 RETURNS ksid_conversion_part
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-	SELECT ksid_conversion_shadow(job, ksid_conversion_decorate(job, ksid_conversion_retype(job, CASE (part).kind
+	SELECT ksid_conversion_shadow(job, ksid_conversion_decorate(job, ksid_conversion_retype(job,
+		ksid_conversion_vet_query(job, CASE (part).kind
 		WHEN 'column' THEN ksid_conversion_of_column(job, part)
 		WHEN 'sequence' THEN ksid_conversion_of_sequence(part)
 		WHEN 'index' THEN ksid_conversion_of_index(job, part)
@@ -3632,7 +3750,7 @@ BEGIN ATOMIC
 		WHEN 'policy' THEN ksid_conversion_of_policy(part)
 		WHEN 'statistics' THEN ksid_conversion_of_statistics(part)
 		WHEN 'publication' THEN ksid_conversion_of_publication(job, part)
-		ELSE part END)));
+		ELSE part END))));
 END;
 COMMENT ON FUNCTION ksid_conversion_describe(ksid_conversion_job, ksid_conversion_part)
 	IS 'internal: how a conversion carries over one object';
@@ -3705,8 +3823,9 @@ LANGUAGE sql VOLATILE ROWS 10 SET search_path = pg_catalog, pg_temp
 SET quote_all_identifiers = off SET standard_conforming_strings = on SET jit = off
 BEGIN ATOMIC
 	SELECT s.ordinality::integer, s.statement, s.locks, s.purpose
-	FROM pg_catalog.unnest(ksid_conversion_plan(ksid_conversion_vet_tables(ksid_conversion_vet_columns(ksid_conversion_find_columns(
-		ksid_conversion_begin(tab, col, target, time_column, online, allow_timeless)))))) WITH ORDINALITY AS s;
+	FROM pg_catalog.unnest(ksid_conversion_plan(ksid_conversion_vet_surroundings(ksid_conversion_vet_tables(
+		ksid_conversion_vet_columns(ksid_conversion_find_columns(
+			ksid_conversion_begin(tab, col, target, time_column, online, allow_timeless))))))) WITH ORDINALITY AS s;
 END;
 COMMENT ON FUNCTION ksid_conversion(regclass, name, text, name, boolean, boolean)
 	IS 'The statements that convert a key and all that depends on it to another type, or those that are left. It changes nothing itself.';

@@ -140,6 +140,23 @@ def test_a_partitioned_key(server, dbname, db, online):
         db.rows("DELETE FROM users WHERE n = 70")
 
 
+def test_only_a_column_that_makes_ids_gets_the_generator(db):
+    user = db.value("SELECT set_config('app.user', uuidv7_generate()::text, false)")
+    db.rows(
+        """CREATE TABLE t (mine uuid PRIMARY KEY DEFAULT current_setting('app.user')::uuid,
+            loose uuid, token uuid DEFAULT gen_random_uuid())"""
+    )
+    for column in "mine", "loose", "token":
+        convert(db, "t", column, online=False)
+    assert (
+        db.rows(
+            """INSERT INTO t DEFAULT VALUES
+        RETURNING mine::uuid::text, loose, ulid_timestamp(token) - now() BETWEEN '-1 h' AND '1 h'"""
+        )
+        == [(user, None, True)]
+    )
+
+
 def test_a_text_key_as_django_indexes_it(db):
     create_pair(db, "varchar")
     db.rows(

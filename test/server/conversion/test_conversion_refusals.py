@@ -1,5 +1,7 @@
 """What ksid_conversion() will not do, and that it leaves things as they were."""
 
+import re
+
 import pytest
 from cluster import wait_until
 from conversion import assert_same, convert, create_pair, dump, run, statements
@@ -31,6 +33,8 @@ def test_dependents_that_cannot_be_carried(db):
         ("CREATE TABLE p (u uuid REFERENCES users) PARTITION BY HASH (u)", "p.u is in the partit"),
         ("CREATE DOMAIN d AS uuid; ALTER TABLE orders ALTER user_id TYPE d", "type public.d"),
         ("CREATE POLICY p ON orders USING (user_id::text = user)", "policy p .* as text"),
+        ("CREATE VIEW v AS SELECT concat('/u/', id) FROM users", "public.v uses id as text"),
+        ("CREATE VIEW v AS SELECT format('(%s)', id) FROM users", "public.v uses id as text"),
         (
             """CREATE VIEW v AS SELECT id AS renamed FROM users;
             CREATE VIEW w AS SELECT 'u-' || renamed FROM v""",
@@ -53,6 +57,18 @@ def test_what_only_offline_can_do(db):
         ("ALTER TABLE orders ADD CONSTRAINT d UNIQUE (user_id) DEFERRABLE", "index public.d"),
         ("ALTER TABLE users ADD CONSTRAINT c CHECK (n < 0) NOT VALID", "constraint c"),
         ("CREATE RULE r AS ON UPDATE TO users DO ALSO NOTIFY x", "rule r"),
+        ("CREATE VIEW v AS SELECT a, b FROM users u (a, b)", "public.v takes the columns"),
+        (
+            """CREATE FUNCTION everyone() RETURNS SETOF users LANGUAGE sql AS 'TABLE users';
+            CREATE VIEW w AS SELECT e.n FROM everyone() e JOIN users USING (id)""",
+            "public.w takes the columns",
+        ),
+        (
+            """CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql
+                AS 'BEGIN INSERT INTO history SELECT now(), NEW.*; RETURN NULL; END';
+            CREATE TRIGGER audit AFTER INSERT ON orders FOR EACH ROW EXECUTE FUNCTION audit()""",
+            "trigger audit, which takes the columns",
+        ),
         ("CREATE PUBLICATION whole FOR ALL TABLES", "publication whole"),
     ]
     assert_refused(db, cases)
@@ -91,6 +107,11 @@ def test_what_needs_a_string(db):
     create_pair(db, "varchar")
     cases = [
         ("CREATE VIEW v AS SELECT n FROM users WHERE id = 'guest'", 'public.v .* "guest"'),
+        (
+            """ALTER TABLE orders ADD id int;
+            CREATE VIEW v AS SELECT u.id FROM users u, orders o WHERE '5' > o.id::text""",
+            "public.v uses public.orders.id as text",
+        ),
         ("CREATE UNIQUE INDEX i ON users (lower(id))", "index public.i"),
         ("ALTER TABLE orders ALTER user_id SET DEFAULT ''", "column user_id"),
     ]
@@ -209,6 +230,51 @@ def test_a_stale_statement_undoes_no_later_change(server, dbname, db, change):
     with pytest.raises(errors.ObjectNotInPrerequisiteState, match="is not as it was"):
         db.rows(swap)
     convert(db, "users")
+
+
+def test_a_stale_statement_does_not_pass_hidden_rows(db, dbname):
+    db.rows(f"CREATE ROLE {dbname}_c; GRANT ALL ON SCHEMA public TO PUBLIC; SET ROLE {dbname}_c")
+    db.rows("CREATE TABLE users AS SELECT gen_random_uuid() AS id")
+    steps = statements(db, "users", online=False)
+    db.rows("ALTER TABLE users ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="row security hides"):
+        run(db, steps)
+
+
+def test_no_step_calls_another_roles_function(db, dbname):
+    create_pair(db, "bigint")
+    steps = statements(db, "users", **NUMBERS)
+    db.rows(f"CREATE ROLE {dbname}_d; GRANT ALL ON SCHEMA public TO PUBLIC; SET ROLE {dbname}_d")
+    for name in set(re.findall(r"ksid_\w{8}_(?:fill_\w+|validate)", "".join(steps))):
+        kind = f"FUNCTION {name}() RETURNS trigger" if "fill" in name else f"PROCEDURE {name}()"
+        db.rows(f"CREATE {kind} LANGUAGE plpgsql AS $$ BEGIN RAISE 'a decoy ran'; END $$")
+    db.rows("RESET ROLE")
+
+    for statement in steps:
+        with pytest.raises(errors.DatabaseError) as failure:
+            db.rows(statement)
+        assert not isinstance(failure.value, errors.RaiseException)
+    assert db.rows("SELECT FROM pg_trigger WHERE NOT tgisinternal") == []
+    with pytest.raises(errors.FeatureNotSupported, match=f"belongs to {dbname}_d"):
+        statements(db, "users", **NUMBERS)
+
+
+def test_statements_made_before_a_table_was_published(new_server):
+    """There is no slot here, as when the subscribers read from a standby."""
+    with new_server({"wal_level": "logical"}).start().connect() as db:
+        db.rows("CREATE EXTENSION ksid")
+        create_pair(db, "bigint")
+        at_once = statements(db, "users", online=False, **NUMBERS)
+        *first, swap, _ = statements(db, "users", **NUMBERS)
+        db.rows("CREATE PUBLICATION p FOR TABLE orders")
+        with pytest.raises(errors.FeatureNotSupported, match="keep the old values"):
+            run(db, at_once)
+
+        db.rows("DROP PUBLICATION p")
+        run(db, first)
+        db.rows("CREATE PUBLICATION p FOR TABLE orders")
+        with pytest.raises(errors.FeatureNotSupported, match="keep the old values"):
+            db.rows(swap)
 
 
 def test_replication(new_server):
