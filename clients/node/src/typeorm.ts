@@ -1,6 +1,6 @@
 /** ulid for TypeORM. The options suit both decorators and an EntitySchema. */
 
-import type { ColumnType, DataSource, EntityMetadata, QueryRunner } from "typeorm";
+import type { ColumnType, DataSource, EntityMetadata, QueryRunner, Table } from "typeorm";
 import { parse, parseOrNull } from "./index.js";
 import { parseArray, quoteName, quoteTable } from "./text.js";
 
@@ -33,7 +33,7 @@ export function withKsid(dataSource: DataSource): DataSource {
   const createQueryRunner = driver.createQueryRunner.bind(driver);
 
   driver.supportedDataTypes.push(ulid);
-  driver.createQueryRunner = (mode) => convertInPlace(createQueryRunner(mode));
+  driver.createQueryRunner = (mode) => recognizeCreatedAt(convertInPlace(createQueryRunner(mode)));
   driver.afterConnect = () => {
     const columns = dataSource.entityMetadatas.flatMap((entity) => entity.columns);
     columns.filter((column) => column.type === ulid).forEach(normalizeValues);
@@ -62,6 +62,34 @@ function normalizeValues(column: EntityMetadata["columns"][number]): void {
   // save() compares keys as strings, without the transformer, to choose UPDATE or INSERT.
   const getEntityValueMap = column.getEntityValueMap.bind(column);
   column.getEntityValueMap = (...args) => normalized(getEntityValueMap(...args));
+}
+
+/**
+ * TypeORM files a generated column's expression under the name of the database that the migration
+ * was generated on. In any other it finds none, and would drop the column and add it again.
+ */
+function recognizeCreatedAt(runner: QueryRunner): QueryRunner {
+  const loader = runner as unknown as { loadTables(names?: string[]): Promise<Table[]> };
+  const loadTables = loader.loadTables.bind(runner);
+
+  loader.loadTables = async (names) => {
+    const tables = await loadTables(names);
+    for (const table of tables) {
+      for (const column of table.columns.filter((column) => column.asExpression === "")) {
+        const [key] = await runner.query(
+          `SELECT k.attname FROM pg_attrdef
+            JOIN pg_attribute c ON c.attrelid = adrelid AND c.attnum = adnum
+            JOIN pg_attribute k ON k.attrelid = adrelid
+            WHERE adrelid = $1::regclass AND c.attname = $2
+              AND pg_get_expr(adbin, adrelid) = format('ulid_timestamp(%I)', k.attname)`,
+          [quoteTable(table.name), column.name],
+        );
+        if (key) column.asExpression = createdAt(key.attname).asExpression;
+      }
+    }
+    return tables;
+  };
+  return runner;
 }
 
 /** TypeORM changes a column's type by dropping it, with its data, and adding an empty one. */

@@ -37,6 +37,20 @@ test("no drift", async () => {
   assert.deepEqual((await db.driver.createSchemaBuilder().log()).upQueries, []);
 });
 
+test("no drift in a database whose migrations were generated on another", async () => {
+  const drift = async () => (await db.driver.createSchemaBuilder().log()).upQueries;
+  const redefine = (expression: string) =>
+    db.query(`ALTER TABLE posts DROP "createdAt",
+      ADD "createdAt" timestamptz NOT NULL GENERATED ALWAYS AS (${expression}) STORED`);
+
+  await db.query("UPDATE typeorm_metadata SET database = 'another'");
+  await redefine('ulid_timestamp("topicId")');
+  const ofAnotherKey = await drift();
+  await redefine("ulid_timestamp(id)");
+  assert.notDeepEqual(ofAnotherKey, []);
+  assert.deepEqual(await drift(), []);
+});
+
 test("spellings, the time and public IDs find their row by the key", async () => {
   t.psql(database, t.HISTORY);
   for (const id of t.SPELLINGS) await posts.save({ id, n: -1 });
