@@ -1,5 +1,5 @@
 -- The portable edition of ksid: UUIDv7, ULID spelling, TypeID and public IDs in plain SQL,
--- for PostgreSQL 14 or later where C extensions cannot be loaded.  See docs/portable.md.
+-- for PostgreSQL 14 or later where C extensions cannot be loaded.  See docs/installing.md.
 -- It is under the PostgreSQL License, as the rest of ksid is.
 --
 -- The functions go into the first schema of the search path.  Running the script again

@@ -1,4 +1,4 @@
-"""The portable edition against the C functions, and the recipes of docs/portable.md.
+"""The portable edition against the C functions, and the recipes of docs/installing.md.
 
 The extension is in the schema "c". An ordinary role installs the script in "p".
 """
@@ -17,7 +17,7 @@ from psycopg import errors
 from public_ids import assert_known_answers, create_key, need_openssl
 from recipes import follow, paste
 
-PAGE = "docs/portable.md"
+PAGE = "docs/installing.md"
 PATH = ROOT / "sql/ksid-portable.sql"
 SCRIPT = PATH.read_text()
 FUNCTIONS = sorted(name for row in table(PAGE, "For") for name in re.findall(r"`(\w+)`", row[1]))

@@ -1,4 +1,4 @@
-"""The hypertables of docs/timescaledb.md. "make test-engines" provides TimescaleDB."""
+"""The hypertables of docs/partitioning.md. "make test-engines" provides TimescaleDB."""
 
 import pytest
 from cluster import Cluster
@@ -6,7 +6,7 @@ from formats import IDENTITY, id_at
 from manual import example
 from plans import checked_rows, rows_read, tables_read
 
-PAGE = "docs/timescaledb.md"
+PAGE = "docs/partitioning.md"
 RECIPES = {
     "ulid": example(PAGE, "hypertable ulid"),
     "uuidv7": example(PAGE, "hypertable uuidv7"),
