@@ -288,6 +288,11 @@ BEGIN
 		 (SELECT format('has restrictive policy %I, which could hide rows from the backfill', polname)
 		  FROM pg_policy WHERE polrelid = c.tab AND NOT polpermissive LIMIT 1),
 		 'Convert as a role with BYPASSRLS' || offline),
+		(job.online AND c.is_leaf AND pg_get_replica_identity_index(c.tab) IS NULL,
+		 (SELECT format('has no replica identity index, so publication %I would stop the backfill', pubname)
+		  FROM pg_publication p JOIN pg_publication_rel ON prpubid = p.oid
+		  WHERE pubupdate AND (prrelid = c.tab OR prrelid IN (SELECT pg_partition_ancestors(c.tab))) LIMIT 1),
+		 'Give it a primary key' || offline),
 		(job.online, (SELECT format('has trigger %I, which takes the columns by position', min(tgname))
 					  FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
 					  WHERE tgrelid = c.tab AND prosrc ~* '(select|values\s*\(|,)\s*(new|old)\.\*\s*([,;)]|from\M)'
@@ -1047,6 +1052,8 @@ DECLARE
 	part		record;
 	rel			record;
 	newcomer	text;
+	parsed		text;
+	cast_column CONSTANT text := format('\(([\w."]+)\)::(?:[^()]*\.)?%s\M', job.target);
 
 	-- ksid's own objects, and those that the parts use already.
 	known		CONSTANT oid[] := ARRAY(
@@ -1090,6 +1097,14 @@ BEGIN
 					part.problem := format('does not work with type %s: %s', job.new_type, SQLERRM);
 					EXIT;
 				END;
+
+				-- The server would read the other column as an ID, and fail at the first row that holds none.
+				parsed := (regexp_match(pg_get_viewdef(to_regclass('pg_temp.ksid_' || part.objid)), cast_column))[1];
+				IF parsed IS NOT NULL AND job.target <> 'uuid' AND part.trial !~ cast_column THEN
+					part.problem := format('compares the key with %s, which would not change', parsed);
+					part.hint := 'Give that column a foreign key, or drop this and create it again afterwards.';
+					EXIT;
+				END IF;
 
 				-- ksid's schema was on the path for its operators.  Nothing else there may step in.
 				SELECT pg_describe_object(refclassid, refobjid, 0) INTO newcomer
@@ -1191,7 +1206,13 @@ BEGIN
 		 format($f$AND %1$I::text ~ '^.{14}4'
 			AND NOT EXISTS (SELECT FROM %2$s WHERE %1$I::text !~ '^.{14}[478].{4}[89ab]')$f$, name, tab),
 		 'datetime_field_overflow', 'which is a random UUID and has no real time',
-			'To convert anyway, pass allow_timeless => true.')
+			'To convert anyway, pass allow_timeless => true.'),
+
+		-- A foreign key does not rule this out: it passes a row with a null in another of its columns,
+		-- and rows that were loaded with triggers off.  The number would be lost.
+		(6, job.numbered AND NOT is_key,
+		 format('AND NOT EXISTS (SELECT FROM %s ksid_key WHERE ksid_key.%I = %s.%I)', job.tab, job.col, tab, name),
+		 'foreign_key_violation', 'which refers to no row', 'Add that row, or clear the reference.')
 	) AS checks (place, applies, test, condition, problem, hint)
 	WHERE is_top AND NOT is_copy AND applies;
 END $$;
@@ -1817,7 +1838,8 @@ BEGIN
 		RETURN;
 	END IF;
 
-	body := concat(E'\nDECLARE\n', format(E'\tksid_saved pg_catalog.text[] := ARRAY[%s];\n',
+	-- A table may have a column called "found".
+	body := concat(E'\n#variable_conflict use_column\nDECLARE\n', format(E'\tksid_saved pg_catalog.text[] := ARRAY[%s];\n',
 			(SELECT string_agg(format('pg_catalog.current_setting(%L, true)', name), ', ') FROM unnest(saved) name)),
 		(SELECT string_agg(format(E'\t%s %s;\n', name, type), '')
 		 FROM (VALUES ('ksid_text', 'pg_catalog.text'), ('ksid_locks', 'pg_catalog.text[]'), ('ksid_pages', 'bigint[]'),

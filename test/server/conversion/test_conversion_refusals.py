@@ -69,6 +69,10 @@ def test_what_only_offline_can_do(db):
             CREATE TRIGGER audit AFTER INSERT ON orders FOR EACH ROW EXECUTE FUNCTION audit()""",
             "trigger audit, which takes the columns",
         ),
+        (
+            "CREATE TABLE log (u uuid REFERENCES users); CREATE PUBLICATION p FOR TABLE log",
+            "log has no replica identity",
+        ),
         ("CREATE PUBLICATION whole FOR ALL TABLES", "publication whole"),
     ]
     assert_refused(db, cases)
@@ -111,6 +115,11 @@ def test_what_needs_a_string(db):
             """ALTER TABLE orders ADD id int;
             CREATE VIEW v AS SELECT u.id FROM users u, orders o WHERE '5' > o.id::text""",
             "public.v uses public.orders.id as text",
+        ),
+        (
+            """CREATE TABLE log (who text);
+            CREATE VIEW v AS SELECT n FROM log JOIN users ON id = who""",
+            "public.v compares the key with log.who",
         ),
         ("CREATE UNIQUE INDEX i ON users (lower(id))", "index public.i"),
         ("ALTER TABLE orders ALTER user_id SET DEFAULT ''", "column user_id"),
@@ -201,11 +210,24 @@ def test_a_bad_value_stops_every_step(server, dbname, db, key, row, error):
         convert(db, "users", allow_timeless=True, **options)
 
 
+@pytest.mark.parametrize("online", [True, False])
+def test_a_number_with_no_row_is_not_lost(db, online):
+    create_pair(db, "bigint")
+    db.rows(
+        """ALTER TABLE users ADD UNIQUE (id, n);
+        CREATE TABLE notes (author bigint, n int, FOREIGN KEY (author, n) REFERENCES users (id, n));
+        INSERT INTO notes VALUES (999, NULL)"""
+    )
+    with pytest.raises(errors.ForeignKeyViolation, match="notes.author holds '999'"):
+        convert(db, "users", online=online, **NUMBERS)
+
+
 def test_a_check_that_the_new_values_break(db):
     create_pair(db, "bigint")
     db.rows(
         """UPDATE users SET made = made - n * interval '1 day';
-        CREATE TABLE friends (a bigint REFERENCES users, b bigint REFERENCES users, CHECK (a < b));
+        CREATE TABLE friends (a bigint REFERENCES users, b bigint REFERENCES users,
+            found boolean DEFAULT true, CHECK (a < b AND found));
         INSERT INTO friends VALUES (1, 2)"""
     )
     with pytest.raises(errors.CheckViolation, match="friends_check"):

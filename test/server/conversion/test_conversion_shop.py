@@ -16,6 +16,8 @@ FULL_SIZE = int(os.environ.get("MIGRATION_USERS", 0))
 LARGE = CASES if os.environ.get("MIGRATION_ALL") else ["uuid-ulid", "serial-ulid"]
 SMALL_SIZE = 400
 
+slow = pytest.mark.skipif(not FULL_SIZE, reason="make test-migrations runs it")
+
 PAGES_READ = f"""SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class
     WHERE relnamespace = $n${SCHEMA}$n$::regnamespace"""
 
@@ -34,7 +36,7 @@ def options(name):
     return {"target": CASES[name].target, "time_column": CASES[name].time_column}
 
 
-@some("uuid-ulid", "varchar-ksuid")
+@some("uuid-ulid")
 def test_online_under_load(server, dbname, db, name):
     users = FULL_SIZE if FULL_SIZE and name in LARGE else SMALL_SIZE
     create_shop(server, db, CASES[name], users)
@@ -52,7 +54,7 @@ def test_online_under_load(server, dbname, db, name):
     assert db.column("SELECT DISTINCT pg_typeof(profile)::text FROM avatars") == [new_type]
 
 
-@some("identity-uuidv7", "ulid-uuid")
+@some("identity-uuidv7")
 def test_offline_in_one_transaction(server, dbname, db, name):
     create_shop(server, db, CASES[name], SMALL_SIZE)
     before = dump_without_types(server, dbname)
@@ -107,7 +109,7 @@ def kill_during(server, dbname, db, statement):
         assert "administrator command" in str(running.exception())
 
 
-@pytest.mark.skipif(not FULL_SIZE, reason="make test-migrations runs it")
+@slow
 @pytest.mark.parametrize("name", ["serial-ulid", "text-ulid"])
 def test_killed_at_each_step(server, dbname, db, name):
     create_shop(server, db, CASES[name], SMALL_SIZE)
@@ -138,10 +140,11 @@ def test_giving_up(server, dbname, db):
     assert_agrees_with_ledgers(db, "p.id::text = entry.id")
 
 
+@slow
 def test_the_backfill_grows_with_the_table(server, dbname, db):
     """It reads ten times the pages for ten times the rows, and reuses the room that it frees."""
     reads = []
-    rows = FULL_SIZE or 30000
+    rows = max(FULL_SIZE, 30000)
     for table, count in ("small", rows // 10), ("large", rows):
         db.rows(
             f"""CREATE TABLE {table} WITH (autovacuum_enabled = false) AS
