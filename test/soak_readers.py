@@ -288,9 +288,9 @@ class ReaderSoak:
             # Readers that got their rows only once the writers had stopped would prove little.
             for feed in [*self.feeds, self.mixed, self.stamped]:
                 with ThreadPoolExecutor() as pool:
-                    rows = pool.submit(self.server.sql, f"SELECT count(*) FROM {feed.table}")
+                    count = pool.submit(self.server.sql, f"SELECT count(*) FROM {feed.table}")
                     self.disturb_until(
-                        lambda: rows.done() and len(feed.delivered) >= rows.result()[0][0]
+                        lambda: count.done() and len(feed.delivered) >= count.result()[0][0]
                     )
         finally:
             self.stopping.set()

@@ -125,7 +125,8 @@ def test_near_misses_are_not_picked_up(owner, db):
 def test_nothing_runs_with_its_owners_rights(installed):
     assert (
         installed.rows(
-            f"""SELECT DISTINCT lanname = 'c' OR 'search_path=pg_catalog, pg_temp' = ANY (proconfig),
+            f"""SELECT DISTINCT lanname = 'c'
+                    OR 'search_path=pg_catalog, pg_temp' = ANY (proconfig),
                 prosecdef, proowner::regrole::text
             FROM pg_proc p JOIN pg_language l ON l.oid = prolang
             WHERE (p.tableoid, p.oid) IN ({MEMBERS}) AND prokind = 'f'"""

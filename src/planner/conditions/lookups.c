@@ -181,12 +181,12 @@ reads_callers_table(Node *node, void *unused)
 		return ((RangeTblEntry *) node)->rtekind == RTE_RELATION &&
 			   is_callers_table(((RangeTblEntry *) node)->relid);
 	if (IsA(node, Query))
-		return query_tree_walker((Query *) node, reads_callers_table, NULL,
+		return query_tree_walker((Query *) node, AS_WALKER(reads_callers_table), NULL,
 								 QTW_EXAMINE_RTES_BEFORE);
 	if (IsA(node, FuncExpr) && ((FuncExpr *) node)->funcretset &&
 		((FuncExpr *) node)->funcid >= FirstNormalObjectId)
 		return true;
-	return expression_tree_walker(node, reads_callers_table, NULL);
+	return expression_tree_walker(node, AS_WALKER(reads_callers_table), NULL);
 }
 
 /*
