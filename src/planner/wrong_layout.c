@@ -17,6 +17,7 @@
 #include "access/table.h"
 #include "access/transam.h"
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -192,6 +193,25 @@ check_query(PlannerInfo *root)
 	MemoryContextSwitchTo(caller);
 }
 
+static bool
+find_generated_conflict(Oid relid, AttrNumber column, LayoutSearch *search)
+{
+	Relation table = table_open(relid, NoLock);
+	bool found = find_stored_layout_conflict(build_column_default(table, column), relid, search);
+
+	table_close(table, NoLock);
+	return found;
+}
+
+/* A Question, since reading the expression would add a seventh to planning.  NULL means no. */
+static Node *
+has_generated_conflict(Oid table, const List *members, Oid column)
+{
+	return find_generated_conflict(table, (AttrNumber) column, &(LayoutSearch){0})
+			   ? makeBoolConst(true, false)
+			   : NULL;
+}
+
 /* A condition on a generated column is as wrong as the column's expression. */
 static pg_noinline void
 check_generated_columns(PlannerInfo *root, const RelOptInfo *rel)
@@ -209,8 +229,8 @@ check_generated_columns(PlannerInfo *root, const RelOptInfo *rel)
 		LayoutSearch search = {0};
 
 		if (column > 0 && TupleDescAttr(columns, column - 1)->attgenerated &&
-			find_stored_layout_conflict(build_column_default(table, column),
-										RelationGetRelid(table), &search))
+			survey(has_generated_conflict, RelationGetRelid(table), false, column) != NULL &&
+			find_generated_conflict(RelationGetRelid(table), (AttrNumber) column, &search))
 			report_conflict(&search);
 	}
 	table_close(table, NoLock);
