@@ -21,9 +21,11 @@ if [ "${1:-}" = --fix ]; then
 	exec clients/lint.sh --fix
 fi
 
+# With its full budget, the analyzer spends minutes on the loops over lists.
 tidy() {
 	local pg_config=${PG_CONFIG:-pg_config}
 	files '*.c' | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- \
+		-Xclang -analyzer-config -Xclang max-nodes=50000 \
 		-Wall -D_GNU_SOURCE -DKSID_VERSION='""' -Isrc -Itest/unit -isystem "$("$pg_config" --includedir-server)" 2>&1 |
 		{ grep -v 'warnings\? generated\.$' || true; }
 }

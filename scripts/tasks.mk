@@ -64,9 +64,9 @@ test-engines:
 test-packages:
 	@test/packages.sh
 
-# Every conversion under load: two at full size, or all with MIGRATION_ALL=1.
+# Every conversion under load: two at full size, or all with MIGRATION_ALL=1.  MIGRATION_USERS is that size.
 test-migrations:
-	@MIGRATION_USERS=300000 scripts/sandbox.sh --needs test \
+	@MIGRATION_USERS=$(or $(MIGRATION_USERS),300000) scripts/sandbox.sh --needs test \
 		scripts/python.sh -m pytest -qs test/server/conversion/test_conversion_shop.py
 
 # FUZZ_SECONDS for each target.

@@ -30,6 +30,10 @@
 #include "feed/registry.h"
 #include "server.h"
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
+
 /* Every version's library finds the same anchor, so its name and layout are permanent. */
 #define REGISTRY_NAME "ksid horizon"
 
@@ -239,8 +243,9 @@ library_is_newer_than_server(void)
 	Dl_info library;
 	struct stat file;
 
-	return dladdr(&anchor, &library) == 0 || stat(library.dli_fname, &file) != 0 ||
-		   time_t_to_timestamptz(file.st_ctime) > PgStartTime;
+	if (dladdr(&anchor, &library) == 0 || stat(library.dli_fname, &file) != 0)
+		return true;
+	return time_t_to_timestamptz(file.st_ctime) + file.st_ctim.tv_nsec / 1000 > PgStartTime;
 }
 
 /*

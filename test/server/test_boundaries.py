@@ -26,6 +26,12 @@ BOUNDARIES = {
         *["", " ", "_", "é", "user", "uuidv7", "snowflake", "%s%n", "-9223372036854775808"],
         *["z" * 22, "Z" * 26, "z" * 27, "user_7" + "z" * 25, "a" * 64, "9" * 10_000, ONES],
     ],
+    "text[]": [
+        "{}",
+        "{NULL}",
+        "{{a,b},{c,NULL}}",
+        "[-1:0]={" + "0" * 26 + ",user_" + "0" * 26 + "}",
+    ],
     "uuid": [
         *[ZEROS, ONES],
         *(f"{'0' * 12}{version}0008{'0' * 15}" for version in "1678"),
@@ -55,12 +61,13 @@ THINNED = {
 }
 
 # SQL can call no function that takes "internal", and cannot make a GiST key.
+# The conversion is not in C, and has tests of its own.
 # The one that takes arguments of any type is in test_date_arithmetic.py.
 FUNCTIONS = """
     SELECT proname, proleakproof, proargtypes::regtype[]::text[]
     FROM pg_proc p JOIN pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid)
     WHERE d.deptype = 'e' AND d.refobjid = (SELECT oid FROM pg_extension WHERE extname = 'ksid')
-      AND NOT 'internal'::regtype = ANY (proargtypes) AND proname !~ '^ksid_gist_key'
+      AND NOT 'internal'::regtype = ANY (proargtypes) AND proname !~ '^ksid_(gist_key|conversion)'
       AND provariadic = 0 AND prorettype <> 'trigger'::regtype
     ORDER BY p.oid
 """

@@ -151,6 +151,7 @@ def test_more_databases_than_connections(new_server):
         "max_connections": 4,
         "superuser_reserved_connections": 0,
         "max_wal_senders": 0,
+        "max_locks_per_transaction": 1024,
         "max_worker_processes": 0,
     }
     server = new_server({**few, "autovacuum": "off", "ksid.max_clock_drift": "2h"}, fake_clock=True)

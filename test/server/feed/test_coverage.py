@@ -58,14 +58,14 @@ UNCOVERED = [
 
 
 @pytest.mark.parametrize("name, call", UNCOVERED)
-def test_uncovered_default_is_refused(db, feed, call):
+def test_uncovered_default_is_refused(db, name, call):
     if call == "uuidv7()" and db.connection.info.server_version < 180000:
         pytest.skip("this server has no uuidv7()")
     db.rows(f"ALTER TABLE events ALTER id SET DEFAULT {call}")
     with pytest.raises(
         errors.FeatureNotSupported, match=call.split("(")[0].removesuffix("_generate")
     ):
-        feed.poll(db)
+        db.rows(f"SELECT FROM events WHERE id < {name}_horizon()")
 
 
 @pytest.mark.parametrize(
