@@ -69,7 +69,7 @@ def new_server():
 @pytest.fixture(scope="session")
 def needs_extension():
     """Call it with a name to skip a test unless this PostgreSQL has that extension."""
-    share = released.folder(os.path.dirname(shutil.which("postgres")), "--sharedir")
+    share = released.folder(os.path.dirname(shutil.which("pg_config")), "--sharedir")
 
     def check(name):
         if not (share / "extension" / f"{name}.control").exists():
