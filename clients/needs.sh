@@ -27,12 +27,15 @@ from_conda() {
 # match.  They are only unpacked, so the system stays as it is.
 from_unstable() {
 	local deb names
-	use_debian_suite "$1/apt" deb sid || return
+	mkdir -p "$1"
+
+	# Reading the suite's list takes longer than the rest, so do it once in a run.
+	if [ -z "${apt_state:-}" ]; then use_debian_suite "$kept/apt" deb sid || return; fi
+	rm -f "$apt_state"/*.deb
 	mapfile -t names < <(suite_apt_get -o Dir::State::status=/dev/null --simulate \
 		install --no-install-recommends "${@:3}" | awk '$1 == "Inst" { print $2 }' | grep -E "$2")
 	suite_apt_get -o APT::Sandbox::User="$(id -un)" download "${names[@]}" || return
-	for deb in "$1"/apt/*.deb; do dpkg-deb -x "$deb" "$1" || return; done
-	rm -r "$1/apt"
+	for deb in "$apt_state"/*.deb; do dpkg-deb -x "$deb" "$1" || return; done
 }
 
 # Django uses psycopg 3 where it finds it, so the older environment has only psycopg2.

@@ -210,7 +210,7 @@ if [ "$(id -u)" = 0 ]; then
 	# Folders only: conda's files are hard links into its cache.
 	find "$box/pg" ${RELEASED_BINDIR:+"$box/released"} -type d -exec chown nobody {} +
 	HOME=$box/tmp USER=nobody LOGNAME=nobody \
-		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
+		env -u CCACHE_DIR -u XDG_CACHE_HOME setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
 else
 	"$@"
 fi
