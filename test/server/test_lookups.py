@@ -316,3 +316,17 @@ def test_rollup_keeps_its_order(db):
     sql = f"""SELECT id IS NULL FROM rolled WHERE ulid_encode(id) = ulid_encode({id})
               GROUP BY ROLLUP (id) ORDER BY id DESC"""
     assert db.column(sql) == [True, False]
+
+
+def test_list_on_a_ulid_with_a_default_subpartition(db):
+    """Searched as uuids, this fails an assertion in the server's pruning."""
+    db.rows(
+        """CREATE TABLE a (id ulid) PARTITION BY RANGE (id);
+           CREATE TABLE b PARTITION OF a FOR VALUES FROM (ulid_min('2000-01-01')) TO (MAXVALUE)
+               PARTITION BY RANGE (id);
+           CREATE TABLE c PARTITION OF b DEFAULT"""
+    )
+    id = db.value("INSERT INTO a VALUES (ulid_generate()) RETURNING id")
+    query = f"SELECT id FROM a WHERE ulid_encode(id) IN ('{id}', 'junk')"
+    assert db.column(query) == [id]
+    assert "::ulid[]" in db.plan(query)

@@ -261,8 +261,30 @@ make_inverse(const Lookup *lookup)
 					 lookup->is_list ? inverse->of_array : inverse->of_text, args);
 }
 
+/*
+ * Search a ulid for a list of ulids, not of uuids.  When pruning by a list, the server
+ * drops the column's cast, and then fails an assertion about the operator's type.
+ */
+static void
+search_as_own_type(PlannerInfo *root, ScalarArrayOpExpr *any)
+{
+	Expr *column = strip_relabels(linitial(any->args));
+	Oid type = getBaseType(exprType((Node *) column));
+	Oid opno = comparison_operator(type, BTEqualStrategyNumber);
+	Node *ids;
+
+	if (type == UUIDOID || !OidIsValid(opno) || !plan_may_call(root, get_opcode(opno)))
+		return;
+	ids = coerce_to_target_type(NULL, lsecond(any->args), UUIDARRAYOID, get_array_type(type), -1,
+								COERCION_ASSIGNMENT, COERCE_EXPLICIT_CAST, -1);
+	if (ids == NULL)
+		return;
+	any->opno = opno;
+	any->args = list_make2(relabel_as(column, type), eval_const_expressions(root, ids));
+}
+
 static Expr *
-compare_key(const Lookup *lookup, Expr *ids)
+compare_key(PlannerInfo *root, const Lookup *lookup, Expr *ids)
 {
 	Expr *key = copyObject(lookup->key);
 	Oid type = exprType((Node *) key);
@@ -278,6 +300,8 @@ compare_key(const Lookup *lookup, Expr *ids)
 	any->opno = opno;
 	any->useOr = true;
 	any->args = list_make2(key, ids);
+	if (type == UUIDOID)
+		search_as_own_type(root, any);
 	return (Expr *) any;
 }
 
@@ -315,7 +339,7 @@ rewrite_lookup(const Place *place, Node *clause)
 
 	/* This folds an immutable inverse.  That of a public ID is stable, so EXPLAIN shows no ID. */
 	ids = (Expr *) eval_const_expressions(place->root, (Node *) ids);
-	condition = label_added(compare_key(&lookup, ids));
+	condition = label_added(compare_key(place->root, &lookup, ids));
 	fix_opfuncids((Node *) condition);
 
 	if (has_a_use(place, &lookup))
