@@ -1,11 +1,9 @@
 """The time in the ID, beside a real created_at column and its indexes."""
 
-import release
-import released
 from cluster import Session
 from generators import rows as series
 from harness import Bench, Table, start_server, timer
-from planner import REPEATS, instructions, repeated
+from planner import REPEATS, repeated
 from storage import IN_MEMORY
 
 TENANTS = 100
@@ -164,28 +162,6 @@ def queries(bench: Bench) -> list[Table]:
     with start_server(**IN_MEMORY) as server, server.connect() as db:
         make_tables(db, bench.rows // 2)
         return [ordering(bench, db), one_day(bench, db)]
-
-
-def against_release(bench: Bench) -> list[Table]:
-    """Instructions, since the differences are smaller than the noise in a time."""
-    if not release.is_installed():
-        return []
-    table = Table("Queries by time: instructions, over those of the last release")
-    headings = {"ids": "Written out", "stored": "Generated column", "view_weeks": "Partitioned"}
-    rows, counts = bench.rows // 20, []
-    for bindir in (None, released.BINDIR):
-        with start_server(bindir) as server:
-            with server.connect() as db:
-                make_tables(db, rows)
-                spelled = spell_out(db, rows).values()
-            server.stop()
-            scripts = [repeated(" ".join(sql[r].split()), 5) for sql in spelled for r in headings]
-            counts.append(instructions(server, "SPI_execute_extended", "", scripts))
-
-    ratios = (round(now / before, 2) for now, before in zip(*counts))
-    for name in ORDERING:
-        table.add({"Query": name, **{heading: next(ratios) for heading in headings.values()}})
-    return [table]
 
 
 def savings(bench: Bench) -> list[Table]:

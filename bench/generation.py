@@ -23,7 +23,7 @@ def count(function: str, rows: int) -> str:
 def generators(bench: Bench) -> list[Table]:
     table = Table("Generators")
     scale = Table("Generators at ten times the rows")
-    functions = [bench.baseline, *GENERATORS]
+    functions = [bench.baseline, *GENERATORS, "clock_timestamp()"]
 
     with start_server() as server, server.connect() as db:
         best = bench.best({f: timer(db, count(f, bench.rows)) for f in [*functions, "1"]})

@@ -66,8 +66,8 @@ class Bench:
 
 
 @contextmanager
-def start_server(bindir: str | None = None, /, **settings: object) -> Iterator[Cluster]:
-    with Cluster({**IDENTITY, **QUIET, **settings}, bindir=bindir) as server:
+def start_server(**settings: object) -> Iterator[Cluster]:
+    with Cluster({**IDENTITY, **QUIET, **settings}) as server:
         server.sql("CREATE EXTENSION ksid; CREATE EXTENSION pgstattuple")
         yield server
 

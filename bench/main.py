@@ -20,7 +20,6 @@ import locality
 import planner
 import portable
 import public_id
-import release
 import retention
 import storage
 from harness import Bench, Table, start_server
@@ -33,15 +32,12 @@ SECTIONS = {
     "indexes": indexes.gist_and_gin,
     "growth": locality.growth,
     "latency": latency.single_rows,
-    "release-generators": release.generators,
-    "release-inserts": release.single_rows,
     "poll": horizon.empty_poll,
     "delay": horizon.delay,
     "stamp": horizon.stamp,
     "xid8": horizon.beside_xid8,
     "predicates": planner.predicates,
     "created-at": created_at.queries,
-    "release-created-at": created_at.against_release,
     "lists": planner.lists,
     "savings": created_at.savings,
     "planning": planner.overhead,

@@ -80,7 +80,7 @@ soak:
 
 # BENCH="--help" lists the options.
 bench:
-	@scripts/sandbox.sh --released --needs bench scripts/python.sh bench/main.py $(BENCH)
+	@scripts/sandbox.sh --needs bench scripts/python.sh bench/main.py $(BENCH)
 
 dist:
 	@scripts/dist.sh
