@@ -1,16 +1,16 @@
 """Updating ksid as the changelog says to, on a server that goes on running."""
 
-import subprocess
-from typing import Callable
+from contextlib import contextmanager
+from typing import Iterator
 
 import stored_data
 from cluster import Cluster, Row, Session
+from formats import VERSION
 from generators import ORDERED, draw, increasing
-from manual import ROOT
 
 Ids = dict[str, list[tuple[int, str]]]
 
-VERSION = subprocess.check_output([ROOT / "scripts/version.sh"], text=True).strip()
+EARLIER_VERSIONS = ["1.0.0", "1.1.0"]
 RECENT = "SELECT count(*) FROM ulids WHERE ulid_timestamp(id) >= '2024-01-01 08:00Z'"
 
 
@@ -39,32 +39,33 @@ def assert_all_work(sessions: list[Session], expected: dict[str, list[Row]], ids
         stored_data.verify_partitions(db)
 
 
-def update(cluster: Cluster, install: Callable[[], object], start: str = "") -> None:
-    """The cluster runs the last release, and install() puts the present files over it.
+@contextmanager
+def updating(cluster: Cluster, start: str) -> Iterator[None]:
+    """The cluster runs the last release, and the block puts the present files over it.
 
-    The database starts at that release's version, or at the older one given.
+    A database of the version "start" is filled before the block, and updated after it.
     """
     ids: Ids = {call: [] for call in ORDERED}
 
     with cluster.connect() as old:
-        old.rows("CREATE EXTENSION ksid" + (f" VERSION '{start}'" if start else ""))
+        old.rows(f"CREATE EXTENSION ksid VERSION '{start}'")
         stored_data.create(old)
         old.rows(f"ANALYZE ulids; PREPARE recent AS {RECENT}")
-        expected, released_version = stored_data.contents(old), version(old)
+        expected = stored_data.contents(old)
         assert_all_work([old], expected, ids)
 
-        install()
+        yield
         with cluster.connect() as new:
             new.rows(f"PREPARE recent AS {RECENT}")
             assert_all_work([old, new], expected, ids)
             assert [db.value("EXECUTE recent") for db in (old, new)] == [31, 31]
             assert has_replaced_library(old) and not has_replaced_library(new)
-            assert version(new) == released_version
+            assert version(new) == start
             with new.connection.transaction(force_rollback=True):
                 stored_data.verify_indexes(new)
 
             new.rows("ALTER EXTENSION ksid UPDATE")
-            assert version(new) == VERSION != released_version
+            assert version(new) == VERSION != start
             with cluster.connect() as newest:
                 assert_all_work([old, new, newest], expected, ids)
             assert [db.value("EXECUTE recent") for db in (old, new)] == [31, 31]

@@ -7,12 +7,13 @@ import os
 import shutil
 import subprocess
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from cluster import Cluster
-from formats import IDENTITY
-from live_update import VERSION, update, version
+from formats import IDENTITY, VERSION
+from live_update import EARLIER_VERSIONS, updating, version
 from manual import blocks
 from released import folder
 
@@ -68,8 +69,12 @@ def last_release(root):
 
 
 def assert_updates(install):
-    with Cluster(IDENTITY) as running:
-        update(running, install)
+    """One installation goes over a running server of each earlier version."""
+    with ExitStack() as stack:
+        for start in EARLIER_VERSIONS:
+            running = stack.enter_context(Cluster(IDENTITY))
+            stack.enter_context(updating(running, start))
+        install()
 
 
 def assert_serves_a_new_user(tree=None):

@@ -2,12 +2,14 @@
 
 import pytest
 import stored_data
-from live_update import VERSION, update, version
+from formats import VERSION
+from live_update import EARLIER_VERSIONS, updating, version
 
 
-@pytest.mark.parametrize("start", ["1.0.0", "1.1.0"])
+@pytest.mark.parametrize("start", EARLIER_VERSIONS)
 def test_running_server(release, new_server, start):
-    update(new_server(bindir=release.bindir).start(), release.install_present_build, start)
+    with updating(new_server(bindir=release.bindir).start(), start):
+        release.install_present_build()
 
 
 def test_dump_restores(release, new_server):
