@@ -16,8 +16,6 @@
 #include <openssl/hmac.h>
 #endif
 
-#include "access/xact.h"
-
 #include "spelling/spelling.h"
 
 #ifdef USE_OPENSSL
@@ -112,17 +110,10 @@ cipher_for(Keyring *keyring, const text *prefix)
 {
 	const char *data = VARDATA_ANY(prefix);
 	size_t len = VARSIZE_ANY_EXHDR(prefix);
-	CommandId command = GetCurrentCommandId(false);
+	const Secret *secret = secret_of(keyring);
 
-	/* PL/pgSQL keeps a call's state for a whole transaction, which may itself change the key. */
-	if (!keyring->has_secret || keyring->read_in != command)
-	{
-		read_secret(&keyring->secret);
-		keyring->read_in = command;
-		keyring->has_secret = true;
-	}
-	if (keyring->last_used == NULL || !is_for(keyring->last_used, &keyring->secret, data, len))
-		keyring->last_used = find_cipher(&keyring->secret, data, len);
+	if (keyring->last_used == NULL || !is_for(keyring->last_used, secret, data, len))
+		keyring->last_used = find_cipher(secret, data, len);
 	return keyring->last_used;
 }
 

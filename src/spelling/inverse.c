@@ -68,7 +68,12 @@ static State *
 state_of(FmgrInfo *call)
 {
 	if (call->fn_extra == NULL)
-		call->fn_extra = MemoryContextAllocZero(call->fn_mcxt, sizeof(State));
+	{
+		State *state = MemoryContextAllocZero(call->fn_mcxt, sizeof(State));
+
+		init_keyring(&state->keyring, call->fn_mcxt);
+		call->fn_extra = state;
+	}
 	return call->fn_extra;
 }
 

@@ -21,7 +21,10 @@ spell(FunctionCallInfo fcinfo, const uint8 *id)
 	size_t len;
 
 	if (call->fn_extra == NULL)
-		call->fn_extra = MemoryContextAllocZero(call->fn_mcxt, sizeof(Keyring));
+	{
+		call->fn_extra = MemoryContextAlloc(call->fn_mcxt, sizeof(Keyring));
+		init_keyring(call->fn_extra, call->fn_mcxt);
+	}
 	cipher = cipher_for(call->fn_extra, prefix);
 	if (cipher == NULL)
 		check_prefix(prefix);

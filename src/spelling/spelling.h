@@ -25,18 +25,28 @@ typedef struct Secret
 
 extern void read_secret(Secret *secret);
 
-/* cipher.c */
+/* keyring.c */
 
 typedef struct Cipher Cipher;
 
-/* What a call in a query keeps from row to row, so that the key is read once.  Starts as zeros. */
+/* What a call in a query keeps from row to row, so that the key is read once. */
 typedef struct Keyring
 {
-	bool has_secret;
-	CommandId read_in;
+	MemoryContext query;
+	MemoryContextCallback at_end;
+
+	/* When the secret was read; the subtransaction is invalid until then. */
+	SubTransactionId subtransaction;
+	CommandId command;
 	Secret secret;
+
 	const Cipher *last_used;
 } Keyring;
+
+extern void init_keyring(Keyring *keyring, MemoryContext query);
+extern const Secret *secret_of(Keyring *keyring);
+
+/* cipher.c */
 
 extern const Cipher *cipher_for(Keyring *keyring, const text *prefix);
 extern void encipher(const Cipher *cipher, const uint8 *id, PublicId *result);

@@ -272,6 +272,26 @@ def test_a_change_of_key_is_noticed_at_once(server, dbname, db):
         )
 
 
+def test_a_key_that_was_rolled_back_is_not_used(db):
+    need_openssl(db)
+    with pytest.raises(NoKey, match="no key"):
+        db.rows(
+            """DO $$ DECLARE spelled text; BEGIN FOR n IN 1..2 LOOP BEGIN
+                   IF n = 1 THEN PERFORM ksid_create_public_id_key(); END IF;
+                   spelled := ksid_public_id('user', n);
+                   RAISE division_by_zero;
+               EXCEPTION WHEN division_by_zero THEN END; END LOOP; END $$"""
+        )
+
+
+def test_a_query_reads_the_key_once(db):
+    create_key(db)
+    calls = ", ".join(f"ksid_public_id('user', {n})" for n in range(50))
+    db.rows(f"SELECT {calls}")
+    (explained,) = db.value(f"EXPLAIN (ANALYZE, BUFFERS, FORMAT json) SELECT {calls}")
+    assert explained["Plan"]["Shared Hit Blocks"] == 1
+
+
 def test_a_table_of_another_shape_is_refused(db):
     create_key(db)
     for change in ["ALTER secret TYPE int USING 1", "DROP secret"]:
