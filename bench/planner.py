@@ -115,9 +115,10 @@ LIST_TABLES = f"""
     CREATE TABLE no_index AS SELECT ulid_min(to_timestamp({START} + n * 300)) id, n
     FROM {series(100000)};
     CREATE TABLE keyed AS TABLE no_index; ALTER TABLE keyed ADD PRIMARY KEY (id); ANALYZE;
+    SELECT ksid_create_public_id_key();
     CREATE ROLE reader; GRANT SELECT ON keyed TO reader"""
 
-# The usual number of times, and what follows FROM. They are spread evenly over the year.
+# The usual number of values, and what follows FROM. They are spread evenly over the year.
 LISTS = {
     "IN, 365 partitions": (1000, "days WHERE ulid_timestamp(id) IN ({list})"),
     "= ANY, unknown when planned, 365 partitions": (
@@ -126,6 +127,11 @@ LISTS = {
     ),
     "IN, no index": (2000, "no_index WHERE ulid_timestamp(id) IN ({list})"),
     "IN, or an unindexed column": (2000, "keyed WHERE n = -1 OR ulid_timestamp(id) IN ({list})"),
+    "Public IDs, 365 partitions": (100, "days WHERE ksid_public_id('', id) IN ({public})"),
+    "Public IDs, or an unindexed column": (
+        2000,
+        "keyed WHERE n = -1 OR ksid_public_id('', id) IN ({public})",
+    ),
 }
 
 
@@ -155,11 +161,14 @@ def lists(bench: Bench) -> list[Table]:
             for count in (max(usual * times * bench.rows // 1000000, 2) for times in (1, 10)):
                 query = f"SELECT to_timestamp({START} + n * {364 * 86400 // count}) t"
                 query += f" FROM {series(count)}"
-                ((listed,),) = server.sql(
-                    f"SELECT string_agg(quote_literal(t), ',') FROM ({query}) q"
+                ((listed, public),) = server.sql(
+                    f"""SELECT string_agg(quote_literal(t), ','),
+                            string_agg(quote_literal(ksid_public_id('', ulid_min(t))), ',')
+                        FROM ({query}) q"""
                 )
-                sql = "SELECT count(*) FROM " + source.format(list=listed, query=query)
-                table.add({"Query": name, "Times": count, **on_and_off(bench, server, sql)})
+                filled = source.format(list=listed, public=public, query=query)
+                costs = on_and_off(bench, server, f"SELECT count(*) FROM {filled}")
+                table.add({"Query": name, "Values": count, **costs})
 
         server.sql(
             """REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA public FROM PUBLIC;
@@ -167,5 +176,5 @@ def lists(bench: Bench) -> list[Table]:
         )
         sql = "SELECT count(*) FROM keyed WHERE ulid_timestamp(id) < '2024-06-01'"
         costs = on_and_off(bench, server, sql, "SET ROLE reader")
-        table.add({"Query": "That role", "Times": 1, **costs})
+        table.add({"Query": "That role", "Values": 1, **costs})
     return [table]

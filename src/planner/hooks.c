@@ -176,7 +176,10 @@ amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
 			add_ordered_append_paths(root, rel, lfirst(cell));
 	}
 	if (is_scanned)
+	{
 		add_index_only_paths(root, rel);
+		stop_filtering_by_decoded_lists(rel);
+	}
 }
 
 static void

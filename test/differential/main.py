@@ -21,7 +21,7 @@ from cluster import Cluster, Session
 from id_columns import ID_COLUMNS, IdColumn
 from instants import SECOND
 from runner import OFF, ON, SUCCESS, BadSetup, commands, excess, fault, install_meter, judge, run
-from schema import Schema
+from schema import Schema, analyzed
 from statements import Statement, Writer
 from values import Values
 
@@ -131,9 +131,11 @@ class Tester:
         self, setup: list[str], statement: Statement, place: int, found: str, is_cost: bool
     ) -> None:
         if is_cost:
-            # A planner that is forbidden its best plan is not to blame for a bad one.
+            # A planner is not to blame for a bad plan if it is forbidden its best, or if it takes
+            # tables that are empty for ones of ten pages, as it does until they are analyzed.
             settings = [s for s in statement.settings if not s.endswith("= off")]
             statement = replace(statement, settings=settings)
+            setup = analyzed(setup)
         verdict = judge(self.cluster, setup, statement)
         if verdict.is_server_bug:
             self.counts["server bugs"] += 1
@@ -176,7 +178,7 @@ def report(counts: Counter[str], seconds: float) -> bool:
         f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
         f" without the rewrite, and {counts['server bugs']} were right only with it."
     )
-    print(f"{counts['costly once']} cost too much, but not when run alone with every plan allowed.")
+    print(f"{counts['costly once']} cost too much, but not when run alone with every plan and statistics.")
     fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total
     if not fair:
         print("Too few statements were rewritten, or gave rows, for the run to count.")

@@ -258,6 +258,11 @@ class Table:
         return f"{conditions.time_of(relation)} >= '{spell(start, 'timestamptz')}'"
 
 
+def analyzed(setup: list[str]) -> list[str]:
+    """The same schema with statistics, which only its owner can gather."""
+    return [*setup, "RESET ROLE", "ANALYZE a, b", *(c for c in setup if c.startswith("SET ROLE"))]
+
+
 class Schema:
     def __init__(self, values: Values) -> None:
         rng = values.rng

@@ -1,7 +1,7 @@
 """Finding a row by a spelling of its key: a public ID, a TypeID or a ULID."""
 
 import pytest
-from plans import assert_served, checked_rows, rows_read, tables_read
+from plans import assert_served, checked_rows, rows_read, table_scans, tables_read
 from psycopg import errors
 from public_ids import KEY_TABLE, create_key, need_openssl
 
@@ -92,6 +92,31 @@ def test_other_text_finds_no_row_and_raises_nothing(db, spelling, type):
     # Where NULL and false differ, the condition must stay as it is.
     assert checked_rows(db, "SELECT count(*) FROM shown WHERE NOT ref = 'junk'") == [(ROWS,)]
     assert checked_rows(db, "SELECT count(*) FROM shown WHERE (ref = 'x') IS FALSE") == [(ROWS,)]
+
+
+@pytest.mark.parametrize("spelling, type", SOME)
+def test_a_long_list_stays_hashed(db, spelling, type):
+    """The decoded IDs serve an index, but comparing each row with them all would be quadratic."""
+    make_users(db, spelling, type)
+    db.rows("CREATE INDEX ON users (n)")
+
+    def listed(count):
+        refs = db.value(f"SELECT array_agg(ref)::text FROM shown WHERE n <= {count}")
+        return f"SELECT n FROM shown WHERE ref = ANY ('{refs}')"
+
+    def filter_of(query):
+        (scan,) = table_scans(db, query)
+        return scan["Filter"]
+
+    assert_served(db, f"{listed(101)} ORDER BY n + 0", 101)
+    assert_served(db, f"{listed(100)} OR n = 500 ORDER BY n + 0", 101)
+    assert filter_of(f"{listed(101)} OR n = 500").count("= ANY") == 1
+    assert filter_of(f"{listed(101)} AND n = 7").count("= ANY") == 1
+
+    db.rows("SET enable_indexscan = off; SET enable_bitmapscan = off")
+    assert filter_of(listed(101)).count("= ANY") == 1
+    assert spelling.split("(")[0] in filter_of(listed(101))
+    assert len(checked_rows(db, listed(101))) == 101
 
 
 def test_a_filter_follows_its_changing_list_and_prefix(db):

@@ -7,7 +7,8 @@
  * An ID has one spelling, and the inverse is NULL for all other text, so the two
  * conditions are true for the same rows.
  *
- * The first is kept beside the second only if an index could use it too.
+ * The first is kept beside the second if an index could use it too, or if it is a
+ * list that the server has hashed.
  */
 #include "postgres.h"
 
@@ -26,6 +27,7 @@
 #include "optimizer/planmain.h"
 #include "parser/parse_coerce.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -34,6 +36,9 @@
 #include "planner/conditions/lookups.h"
 #include "spelling/spelling.h"
 #include "types/btree_family.h"
+
+/* Under an OR, each row that matches is also compared with every decoded ID of the list. */
+#define MAX_LIST_UNDER_OR 100
 
 /* "call = operand", or "call = ANY (operand)". */
 typedef struct Lookup
@@ -45,6 +50,7 @@ typedef struct Lookup
 	Expr *key;	  /* the column of IDs, perhaps relabelled */
 	Expr *operand;
 	bool is_list;
+	bool is_hashed; /* a constant list, which the server searches through a hash table */
 } Lookup;
 
 /* The two sides of an equality of strings, or NIL for any other condition. */
@@ -146,6 +152,7 @@ match_lookup(const Place *place, Node *clause, int side, Lookup *lookup)
 	lookup->key = without_widening(llast(lookup->call->args));
 	lookup->operand = list_nth(sides, 1 - side);
 	lookup->is_list = IsA(clause, ScalarArrayOpExpr);
+	lookup->is_hashed = lookup->is_list && OidIsValid(((ScalarArrayOpExpr *) clause)->hashfuncid);
 
 	column = (const Var *) strip_relabels(lookup->key);
 	return IsA(column, Var) && column->varno == place->rel->relid &&
@@ -319,6 +326,17 @@ has_a_use(const Place *place, const Lookup *lookup)
 		   schema_uses_subject(place->root, place->rel, &subject);
 }
 
+static bool
+is_too_long(const Place *place, const Lookup *lookup)
+{
+	ArrayType *list;
+
+	if (!place->under_or || !lookup->is_hashed)
+		return false;
+	list = DatumGetArrayTypeP(castNode(Const, lookup->operand)->constvalue);
+	return ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > MAX_LIST_UNDER_OR;
+}
+
 /* Returns the conditions to be ANDed in place of the clause, or NIL to leave it. */
 List *
 rewrite_lookup(const Place *place, Node *clause)
@@ -330,7 +348,7 @@ rewrite_lookup(const Place *place, Node *clause)
 
 	if (GROUPING_SETS_LOSE_ORDER && place->root->parse->groupingSets != NIL)
 		return NIL;
-	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) ||
+	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) || is_too_long(place, &lookup) ||
 		!may_be_keyed(place->root, lookup.key) || could_reveal_id(place->root, &lookup))
 		return NIL;
 	ids = make_inverse(&lookup);
@@ -342,9 +360,70 @@ rewrite_lookup(const Place *place, Node *clause)
 	condition = label_added(compare_key(place->root, &lookup, ids));
 	fix_opfuncids((Node *) condition);
 
-	if (has_a_use(place, &lookup))
-		return list_make2(label_kept(copyObject(clause), side), condition);
-	return list_make1(condition);
+	if (lookup.is_hashed)
+		*label_place((Node *) condition, 0) = LABEL_ADDED_FOR_INDEXES;
+	else if (!has_a_use(place, &lookup))
+		return list_make1(condition);
+	return list_make2(label_kept(copyObject(clause), side), condition);
+}
+
+static bool
+is_for_indexes(const RestrictInfo *restriction)
+{
+	return IsA(restriction->clause, ScalarArrayOpExpr) &&
+		   ((ScalarArrayOpExpr *) restriction->clause)->location == LABEL_ADDED_FOR_INDEXES;
+}
+
+/* The list may be shared, so it is not changed. */
+static List *
+without_decoded_lists(List *restrictions)
+{
+	List *rest = NIL;
+	const ListCell *cell;
+
+	foreach(cell, restrictions)
+	{
+		if (!is_for_indexes(lfirst(cell)))
+			rest = lappend(rest, lfirst(cell));
+	}
+	return rest;
+}
+
+static void
+stop_index_scans_filtering(const List *paths)
+{
+	const ListCell *cell;
+
+	foreach(cell, paths)
+	{
+		const IndexPath *path = lfirst(cell);
+
+		if (IsA(path, IndexPath))
+			path->indexinfo->indrestrictinfo =
+				without_decoded_lists(path->indexinfo->indrestrictinfo);
+	}
+}
+
+/*
+ * Call this once the scans are made.  One that searches an index for a list of decoded
+ * IDs has it by now.  Any other would compare each row with every ID of that list, which
+ * is no constant and so cannot be hashed.  The list that was kept gives the same rows.
+ */
+void
+stop_filtering_by_decoded_lists(RelOptInfo *rel)
+{
+	const ListCell *cell;
+
+	foreach(cell, rel->baserestrictinfo)
+	{
+		if (is_for_indexes(lfirst(cell)))
+		{
+			rel->baserestrictinfo = without_decoded_lists(rel->baserestrictinfo);
+			stop_index_scans_filtering(rel->pathlist);
+			stop_index_scans_filtering(rel->partial_pathlist);
+			return;
+		}
+	}
 }
 
 static bool

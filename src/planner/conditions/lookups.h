@@ -9,6 +9,7 @@
 
 extern bool may_be_lookup(Node *clause);
 extern List *rewrite_lookup(const Place *place, Node *clause);
+extern void stop_filtering_by_decoded_lists(RelOptInfo *rel);
 extern void discount_kept_lookups(PlannerInfo *root, const RelOptInfo *rel);
 
 #endif /* KSID_LOOKUPS_H */

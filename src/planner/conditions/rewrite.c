@@ -82,6 +82,7 @@ drops_an_arm_unseen(const Place *place, const BoolExpr *clause, const List *arms
 static List *
 rewrite_or(const Place *place, const BoolExpr *clause)
 {
+	Place in_arm = *place;
 	List *arms = NIL;
 	bool changed = false;
 	Expr *result;
@@ -90,11 +91,12 @@ rewrite_or(const Place *place, const BoolExpr *clause)
 	if (!all_arms_read_relation(place, clause))
 		return NIL;
 
+	in_arm.under_or = true;
 	foreach(cell, clause->args)
 	{
 		List *arm = make_ands_implicit(lfirst(cell));
 
-		arms = lappend(arms, rewrite_conditions(place, arm));
+		arms = lappend(arms, rewrite_conditions(&in_arm, arm));
 		changed |= llast(arms) != arm;
 	}
 	if (!changed)

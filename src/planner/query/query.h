@@ -46,6 +46,9 @@ strip_relabels(Expr *expr)
 #define LABEL_KEPT(side) (-3 - (side))
 #define LABEL_KEPT_BOTH (-5)
 
+/* An added condition that only indexes need, since an equivalent one was kept beside it. */
+#define LABEL_ADDED_FOR_INDEXES (-6)
+
 /* A row comparison has no location, so that of its first column on that side stands in. */
 static inline int *
 label_place(Node *node, int side)
@@ -83,7 +86,7 @@ is_added(Node *condition)
 {
 	const int *place = label_place(condition, 0);
 
-	return place != NULL && *place == LABEL_ADDED;
+	return place != NULL && (*place == LABEL_ADDED || *place == LABEL_ADDED_FOR_INDEXES);
 }
 
 static inline bool
@@ -114,6 +117,7 @@ typedef struct Place
 	RelOptInfo *rel; /* only conditions on its columns are to be edited */
 	bool in_semijoin;
 	bool above_antijoin;
+	bool under_or;
 } Place;
 
 /* Takes ANDed conditions, and returns others in their place or the very same list. */
