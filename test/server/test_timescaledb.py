@@ -163,6 +163,21 @@ def test_uuid_of_another_version(db, recipe):
         assert db.value(f"SELECT count(*) FROM events WHERE {test}") == count
 
 
+def test_hypertable_without_ids_is_left_alone(db):
+    db.rows("CREATE EXTENSION timescaledb; LOAD 'ksid'")
+    db.rows(
+        """CREATE FUNCTION read_time(text) RETURNS timestamptz IMMUTABLE LANGUAGE plpgsql
+               AS 'BEGIN RETURN $1; END';
+           CREATE TABLE logs (at text NOT NULL);
+           SELECT create_hypertable('logs',
+               by_range('at', interval '1 day', partition_func => 'read_time'));
+           INSERT INTO logs SELECT '2024-01-0' || n || ' 12:00Z' FROM generate_series(1, 5) n"""
+    )
+    query = "SELECT count(*) FROM logs WHERE at < '2024-01-03 00:00Z'"
+    assert db.value(query) == 2
+    assert "CASE" not in db.plan(query)
+
+
 def test_check_asks_for_the_statistics(db):
     remedies = "SELECT remedy FROM ksid_check() WHERE problem = 'library_not_loaded'"
     make_events(db, "uuidv7")

@@ -65,7 +65,17 @@ limited_expression(HeapTuple tuple, TupleDesc columns)
 	return IsA(limit, OpExpr) ? linitial(limit->args) : NULL;
 }
 
-/* The table's column number and the function, if the expression is a column of IDs or its time. */
+static bool
+is_id_type(Oid type)
+{
+	type = getBaseType(type);
+	return type == UUIDOID || kind_of_type(type) != NULL;
+}
+
+/*
+ * NIL unless the expression is a column of IDs or its time.  Otherwise the table's column
+ * number and the function, both in a list of OIDs, since survey() can keep only nodes.
+ */
 static List *
 describe_dimension(Oid table, Oid chunk, Expr *limited)
 {
@@ -75,7 +85,7 @@ describe_dimension(Oid table, Oid chunk, Expr *limited)
 	const char *name;
 
 	/* A hash is not ordered.  Without a function, only UUIDs are divided by their time. */
-	if (!IsA(column, Var) || get_typbyval(column->vartype) ||
+	if (!IsA(column, Var) || !is_id_type(column->vartype) ||
 		(is_call ? call->funcresulttype == INT4OID : column->vartype != UUIDOID))
 		return NIL;
 	name = get_attname(chunk, column->varattno, true);
