@@ -384,6 +384,30 @@ def test_rewrite_needs_no_right_that_the_query_does_not(locked_down, granted):
         assert locked_down.value(f"SELECT count(*) FROM t WHERE ulid_timestamp(id) {test}") == 1
 
 
+def test_one_roles_rights_do_not_decide_for_another(locked_down):
+    query = "SELECT FROM t WHERE created_at < '2025-01-01'"
+    locked_down.rows("GRANT EXECUTE ON FUNCTION ulid_le TO PUBLIC; SET ROLE reader")
+    assert "id <=" not in locked_down.plan(query)
+    locked_down.rows("RESET ROLE")
+    assert "id <=" in locked_down.plan(query)
+    locked_down.rows("GRANT EXECUTE ON FUNCTION ulid_timestamp TO reader; SET ROLE reader")
+    assert "id <=" in locked_down.plan(query)
+
+
+def test_generated_column_needs_no_right_to_the_servers_extractor(locked_down):
+    if locked_down.connection.info.server_version < 180000:
+        pytest.skip("uuid_extract_timestamp() reads version 7 from PostgreSQL 18")
+    locked_down.rows(
+        """CREATE TABLE u (id uuid PRIMARY KEY CHECK (uuid_extract_version(id) = 7),
+               at timestamptz GENERATED ALWAYS AS (uuid_extract_timestamp(id)) STORED);
+           INSERT INTO u VALUES (uuidv7()); GRANT SELECT ON u TO reader"""
+    )
+    locked_down.rows("REVOKE EXECUTE ON FUNCTION uuid_extract_timestamp FROM PUBLIC")
+    query = "SELECT count(*) FROM u WHERE at > '2020-01-01'"
+    assert "id >=" in locked_down.plan(query)
+    assert locked_down.value(f"SET ROLE reader; {query}") == 1
+
+
 def test_cached_plan_is_made_again_for_another_role(locked_down):
     locked_down.rows(
         """PREPARE stored AS SELECT created_at FROM t WHERE created_at < $1;

@@ -117,7 +117,12 @@ is_unsafe_function(Oid function, void *unused)
 {
 	Oid language = language_of(function);
 
-	return (language != INTERNALlanguageId && language != ClanguageId) || !may_execute(function);
+	if (language != INTERNALlanguageId && language != ClanguageId)
+		return true;
+	if (is_open_to_all(function))
+		return false;
+	survey_depends_on_role();
+	return !may_execute(function);
 }
 
 static bool

@@ -46,8 +46,11 @@ strip_relabels(Expr *expr)
 #define LABEL_KEPT(side) (-3 - (side))
 #define LABEL_KEPT_BOTH (-5)
 
+/* A list that was kept, and that selects far fewer rows than its bounds do. */
+#define LABEL_KEPT_TIGHTER (-6)
+
 /* An added condition that only indexes need, since an equivalent one was kept beside it. */
-#define LABEL_ADDED_FOR_INDEXES (-6)
+#define LABEL_ADDED_FOR_INDEXES (-7)
 
 /* A row comparison has no location, so that of its first column on that side stands in. */
 static inline int *
@@ -94,7 +97,7 @@ is_kept(Node *condition, int side)
 {
 	const int *place = label_place(condition, side);
 
-	return place != NULL && (*place == LABEL_KEPT(side) || *place == LABEL_KEPT_BOTH);
+	return place != NULL && (*place == LABEL_KEPT(side) || *place == LABEL_KEPT_BOTH || *place == LABEL_KEPT_TIGHTER);
 }
 
 /* Changes the condition in place. */
@@ -134,6 +137,7 @@ typedef Node *(*Question)(Oid table, const List *members, Oid topic);
 
 extern bool has_members(PlannerInfo *root, const RelOptInfo *rel);
 extern Node *survey(Question question, Oid table, bool with_members, Oid topic);
+extern void survey_depends_on_role(void);
 extern bool has_time_without_call(Oid table);
 extern int count_tables(PlannerInfo *root, Index rti);
 

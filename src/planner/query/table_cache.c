@@ -19,6 +19,7 @@
 #include "utils/inval.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "planner/query/query.h"
 
@@ -27,6 +28,7 @@ typedef struct Answer
 	Question question;
 	bool with_members;
 	Oid topic;
+	Oid role; /* InvalidOid if the answer is the same for all */
 	Node *value;
 } Answer;
 
@@ -40,6 +42,7 @@ typedef struct Entry
 static MemoryContext context;
 static HTAB *entries; /* NULL once any answer is out of date */
 static uint64 changes;
+static uint64 privilege_checks;
 
 /* Tables for which has_time_without_call() is false, each in a place that its OID gives. */
 static Oid ordinary_tables[1024];
@@ -70,6 +73,13 @@ table_changed(Datum unused, Oid table)
 }
 
 static void
+privileges_changed(Datum unused, SysCacheIdentifier cache, uint32 hash)
+{
+	changes++;
+	entries = NULL;
+}
+
+static void
 start_afresh(void)
 {
 	HASHCTL settings = {.keysize = sizeof(Oid), .entrysize = sizeof(Entry)};
@@ -78,6 +88,9 @@ start_afresh(void)
 	{
 		context = AllocSetContextCreate(CacheMemoryContext, "ksid surveys", ALLOCSET_SMALL_SIZES);
 		CacheRegisterRelcacheCallback(table_changed, (Datum) 0);
+		CacheRegisterSyscacheCallback(PROCOID, privileges_changed, (Datum) 0);
+		CacheRegisterSyscacheCallback(AUTHOID, privileges_changed, (Datum) 0);
+		CacheRegisterSyscacheCallback(AUTHMEMROLEMEM, privileges_changed, (Datum) 0);
 	}
 	MemoryContextReset(context);
 	settings.hcxt = context;
@@ -111,12 +124,20 @@ remember(Answer answer, const List *members)
 	MemoryContextSwitchTo(caller);
 }
 
+/* A Question calls this if another role could get another answer. */
+void
+survey_depends_on_role(void)
+{
+	privilege_checks++;
+}
+
 /* The question's answer, as a copy that is the caller's own. */
 Node *
 survey(Question question, Oid table, bool with_members, Oid topic)
 {
 	Answer answer = {question, with_members, topic};
 	uint64 changes_before = changes;
+	uint64 checks_before = privilege_checks;
 	const List *members;
 	const ListCell *cell;
 	const Entry *entry;
@@ -130,12 +151,14 @@ survey(Question question, Oid table, bool with_members, Oid topic)
 		const Answer *known = lfirst(cell);
 
 		if (known->question == question && known->with_members == with_members &&
-			known->topic == topic)
+			known->topic == topic && (!OidIsValid(known->role) || known->role == GetUserId()))
 			return copyObject(known->value);
 	}
 
 	members = with_members ? find_all_inheritors(table, NoLock, NULL) : list_make1_oid(table);
 	answer.value = question(table, members, topic);
+	if (privilege_checks != checks_before)
+		answer.role = GetUserId();
 
 	/* A change that arrived meanwhile could be to a member that has no entry yet. */
 	if (changes == changes_before)
