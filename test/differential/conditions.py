@@ -142,7 +142,9 @@ class Conditions:
         if count < 5 and self.chance(0.3):
             array = f"ARRAY[{', '.join(self.time(type) for _ in range(count))}]::{type}[]"
         else:
-            texts = [spell(self.period.operand(), type) for _ in range(count)]
+            # With only a few different times, the first and the last are awkward ones too.
+            times = [self.period.operand() for _ in range(self.pick([3, count]))]
+            texts = [spell(self.pick(times), type) for _ in range(count)]
             items = ",".join("NULL" if self.chance(0.1) else text for text in texts)
             if count and self.chance(0.1):
                 items = f"{{{items}}},{{{items}}}"

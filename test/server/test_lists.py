@@ -67,3 +67,34 @@ def test_members_of_a_union_share_the_ranges(db):
     sql = f"SELECT FROM ({arm} UNION ALL {arm}) u WHERE at {condition(db, 'unknown', 5, '1 day')}"
     plan = db.plan(sql)
     assert "ksid_time_bound" in plan and " OR " not in plan
+
+
+def test_long_list_with_a_time_that_the_clocks_skip(db):
+    """02:30 is read as 03:30, and so is later than the list's last time."""
+    db.rows(
+        """SET timezone = 'America/New_York'; CREATE TABLE t (id ulid PRIMARY KEY);
+           INSERT INTO t SELECT ulid_min(timestamptz '2024-03-09' + n * interval '10 min')
+           FROM generate_series(0, 200) n"""
+    )
+    times = [f"2024-03-09 {hour}:{minute}0" for hour in range(20) for minute in range(4)]
+    times += ["2024-03-10 02:30", "2024-03-10 03:00"]
+    for written in WRITTEN.values():
+        test = written.format(",".join(times), type="timestamp")
+        assert checked_rows(db, f"{COUNT} {test}") == [(82,)]
+
+
+@pytest.mark.parametrize("name", ["ulid", "uuidv7", "snowflake"])
+def test_long_list_is_not_estimated_as_all_between_its_times(db, name):
+    make_events(db, name, f", at timestamptz GENERATED ALWAYS AS ({name}_timestamp(id)) STORED")
+    sql = f"SELECT FROM t WHERE at {condition(db, 'constant', 70, '1 day')}"
+    assert "id >=" in db.plan(sql)
+    assert 35 <= db.value(f"EXPLAIN (FORMAT json) {sql}")[0]["Plan"]["Plan Rows"] <= 140
+
+
+@pytest.mark.parametrize("partitioned", [False, True])
+def test_unknown_array_does_not_take_the_place_of_another_index(db, partitioned):
+    """Its ranges seem narrow, but a long array's first one can span the table."""
+    make_events(db, partitioned=partitioned)
+    sql = f"{COUNT} {condition(db, 'unknown', 30, '3 days')}"
+    assert "ksid_time_bound" in db.plan(sql)
+    assert "ksid_time_bound" not in db.plan(f"{sql} AND tenant = 4")

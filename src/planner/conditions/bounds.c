@@ -316,7 +316,7 @@ translate_predicate(PlannerInfo *root, const RelOptInfo *rel, const Predicate *p
 		case FORM_RANGE:
 			return translate_range(predicate);
 		case FORM_LIST:
-			return (Translation){bound_list(root, rel, predicate)};
+			return translate_list(root, rel, predicate);
 		case FORM_KEYSET:
 			return translate_keyset(predicate);
 		case FORM_IS_NULL:

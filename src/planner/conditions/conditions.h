@@ -73,6 +73,7 @@ typedef struct Translation
 {
 	List *bounds; /* conditions on the ID that follow from the predicate; NIL if there are none */
 	bool exact;	  /* among values that hold a time, the predicate also follows from them */
+	bool loose;	  /* they may let in far more rows than the predicate */
 } Translation;
 
 extern bool is_constant_false(const Expr *condition);
@@ -86,7 +87,7 @@ extern List *make_guards(const List *predicates);
 
 /* lists.c */
 
-extern List *bound_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate);
+extern Translation translate_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate);
 
 /* index_use.c */
 

@@ -12,6 +12,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
@@ -22,9 +23,14 @@
 /* So many constant ranges may be planned for one list, over all the tables that it reaches. */
 #define MAX_RANGES 64
 
-/* So many times are always short, and so many if the planner can skip the other partitions. */
+/* However many tables there are, a list this short gets a range for each time. */
 #define FEW_RANGES 3
+
+/* The same where the ranges let the planner skip partitions, which pays for more of them. */
 #define FEW_PRUNING_RANGES 8
+
+/* A longer list of expressions is left alone, since each bound would hold all of them. */
+#define MAX_EXPRESSIONS 8
 
 /* A range that is worked out at run time costs as much as this many constant ones. */
 #define RUN_TIME_COST 8
@@ -36,16 +42,19 @@ is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
 		   equal(strip_relabels(linitial(rel->partexprs[0])), predicate->subject.column);
 }
 
+static const RelOptInfo *
+topmost(PlannerInfo *root, const RelOptInfo *rel)
+{
+	while (parent_of(root, rel) != NULL)
+		rel = parent_of(root, rel);
+	return rel;
+}
+
 static int
 most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
-	const RelOptInfo *top = rel;
-	int ranges;
-
 	/* A condition that is rewritten for one member will be for all the others. */
-	while (parent_of(root, top) != NULL)
-		top = parent_of(root, top);
-	ranges = MAX_RANGES / count_tables(root, top->relid);
+	int ranges = MAX_RANGES / count_tables(root, topmost(root, rel)->relid);
 
 	if (IsA(predicate->operand, Const) && !predicate->steps.knows_a_zone)
 		return Max(ranges, is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
@@ -77,43 +86,53 @@ element_constant(Oid type, Datum value, bool isnull)
 }
 
 static List *
-bound_constant_array(const Predicate *predicate, ArrayType *array, int ranges)
+elements_of(ArrayType *array, Oid type)
 {
-	Predicate on_times = *predicate;
-	List *list = NIL;
+	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	List *elements = NIL;
 	Datum value;
 	bool isnull;
 
-	if (ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) <= ranges)
-	{
-		ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+	while (array_iterate(iterator, &value, &isnull))
+		elements = lappend(elements, element_constant(type, value, isnull));
+	return elements;
+}
 
-		while (array_iterate(iterator, &value, &isnull))
-			list = lappend(list, element_constant(predicate->type, value, isnull));
-		return bound_each(predicate, list);
-	}
+/* The bounds hold the earliest and the latest time alone, so that the array is not copied with them. */
+static List *
+bound_span(const Predicate *predicate, ArrayType *array)
+{
+	Predicate on_times = *predicate;
+	List *bounds = NIL;
+
 	if (!is_time_type(predicate->type))
 		return NIL;
 
-	/* The bounds hold the two times alone, so that the array is not copied with them. */
-	on_times.type = predicate->type == DATEOID ? TIMESTAMPOID : predicate->type;
+	/*
+	 * The last local time need not be the last instant, since one that the clocks skip
+	 * is read as an hour later.  ksid_time_bound() allows for that.
+	 */
+	if (predicate->type != TIMESTAMPTZOID)
+	{
+		on_times.type = TIMESTAMPOID;
+		on_times.steps.reading = "time";
+	}
+
 	for (End end = LOWER_END; end <= UPPER_END; end++)
 	{
 		Timestamp time = 0;
+		bool isnull = !list_range_end(array, 0, 1, end == UPPER_END, &time);
+		Const *operand = element_constant(on_times.type, TimestampGetDatum(time), isnull);
 		List *bound;
 
-		isnull = !list_range_end(array, 0, 1, end == UPPER_END, &time);
 		on_times.strategy =
 			end == LOWER_END ? BTGreaterEqualStrategyNumber : BTLessEqualStrategyNumber;
-		bound =
-			bound_operand(&on_times, &predicate->steps,
-						  (Expr *) element_constant(on_times.type, TimestampGetDatum(time), isnull),
-						  true);
+		bound = bound_operand(&on_times, &on_times.steps, (Expr *) operand, true);
 		if (bound == NIL)
 			return NIL;
-		list = list_concat(list, bound);
+		bounds = list_concat(bounds, bound);
 	}
-	return list_make1(list);
+	return bounds;
 }
 
 static Const *
@@ -122,9 +141,40 @@ integer_constant(int number)
 	return element_constant(INT4OID, Int32GetDatum(number), false);
 }
 
-/* Only ksid_time_bound() will see how long the array is. */
+typedef struct KeyCount
+{
+	PlannerInfo *root;
+	const Subject *subject;
+	Index relid;
+	int count;
+} KeyCount;
+
+static bool
+finds_second_key(Node *node, KeyCount *keys)
+{
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_walker(node, AS_WALKER(finds_second_key), keys);
+	return ((Var *) node)->varno == keys->relid && ((Var *) node)->varlevelsup == 0 &&
+		   (equal(node, keys->subject->written) || may_be_keyed(keys->root, (Expr *) node)) &&
+		   ++keys->count > 1;
+}
+
+/* Might an index serve some other condition on the relation than this one? */
+static bool
+has_another_key(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
+{
+	KeyCount keys = {root, &predicate->subject, topmost(root, rel)->relid};
+
+	return finds_second_key((Node *) root->parse->jointree, &keys) ||
+		   finds_second_key((Node *) planner_rt_fetch(keys.relid, root)->securityQuals, &keys);
+}
+
+/*
+ * Only ksid_time_bound() will see how long the array is.  The planner takes each range
+ * for a narrow one, though the first may span the table, and so would pass over a better index.
+ */
 static List *
-bound_unknown_array(const Predicate *predicate, int ranges)
+bound_unknown_array(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate, int ranges)
 {
 	Predicate on_array = *predicate;
 	List *arms = NIL;
@@ -132,7 +182,8 @@ bound_unknown_array(const Predicate *predicate, int ranges)
 	/* An array of a domain is another type, which ksid_time_bound() does not read. */
 	on_array.type = get_array_type(predicate->type);
 	if (!is_time_type(predicate->type) ||
-		getBaseType(exprType((Node *) predicate->operand)) != on_array.type)
+		getBaseType(exprType((Node *) predicate->operand)) != on_array.type ||
+		has_another_key(root, rel, predicate))
 		return NIL;
 
 	for (int i = 0; i < ranges; i++)
@@ -147,9 +198,9 @@ bound_unknown_array(const Predicate *predicate, int ranges)
 	return arms;
 }
 
-/* Conditions on the ID that follow from a predicate of FORM_LIST; NIL if there are none. */
-List *
-bound_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
+/* For a predicate of FORM_LIST. */
+Translation
+translate_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
 	const Const *constant = (const Const *) predicate->operand;
 	const ArrayExpr *written = (const ArrayExpr *) predicate->operand;
@@ -158,20 +209,23 @@ bound_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 
 	if (IsA(constant, Const))
 	{
-		if (!constant->constisnull)
-			arms =
-				bound_constant_array(predicate, DatumGetArrayTypeP(constant->constvalue), ranges);
+		ArrayType *array;
+
+		if (constant->constisnull)
+			return (Translation){NIL};
+		array = DatumGetArrayTypeP(constant->constvalue);
+		if (ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) > ranges)
+			return (Translation){bound_span(predicate, array), .loose = true};
+		arms = bound_each(predicate, elements_of(array, predicate->type));
 	}
 	else if (!IsA(written, ArrayExpr))
-		arms = bound_unknown_array(predicate, ranges);
+		arms = bound_unknown_array(root, rel, predicate, ranges);
 	else if (!written->multidims && list_length(written->elements) <= ranges)
 		arms = bound_each(predicate, written->elements);
-
-	/* A long list of expressions is left alone, since each bound would hold all of them. */
-	else if (list_length(written->elements) <= MAX_RANGES / RUN_TIME_COST)
-		arms = bound_unknown_array(predicate, 1);
+	else if (list_length(written->elements) <= MAX_EXPRESSIONS)
+		arms = bound_unknown_array(root, rel, predicate, 1);
 
 	if (arms == NIL || list_member_ptr(arms, NIL))
-		return NIL;
-	return make_ands_implicit(make_any_of(arms));
+		return (Translation){NIL};
+	return (Translation){make_ands_implicit(make_any_of(arms))};
 }

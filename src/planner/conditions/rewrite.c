@@ -154,6 +154,7 @@ rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
 	Translation translation;
 	bool may_guard;
 	bool replace;
+	Node *kept;
 
 	if (is_better_left_alone(place, predicate))
 		return NIL;
@@ -171,7 +172,11 @@ rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
 		*unguarded = lappend(*unguarded, predicate);
 	if (replace)
 		return translation.bounds;
-	return lcons(label_kept(copyObject(predicate->clause), predicate->side), translation.bounds);
+
+	kept = label_kept(copyObject(predicate->clause), predicate->side);
+	if (translation.loose)
+		*label_place(kept, 0) = LABEL_KEPT_TIGHTER;
+	return lcons(kept, translation.bounds);
 }
 
 /* An Editor.  The list and its members are not modified. */

@@ -15,9 +15,35 @@
 #include "planner/estimate/estimate.h"
 #include "planner/query/query.h"
 
-/* A kept condition selects the same rows as its bounds, and must not be counted again. */
 static bool
-discount_kept(const List *restrictions)
+is_tighter(Node *kept)
+{
+	return IsA(kept, ScalarArrayOpExpr) && *label_place(kept, 0) == LABEL_KEPT_TIGHTER;
+}
+
+/* The share that a kept list selects of the rows within the bounds beside it. */
+static Selectivity
+share_within_bounds(PlannerInfo *root, RestrictInfo *kept, const List *restrictions)
+{
+	Selectivity of_all = clause_selectivity(root, (Node *) kept, 0, JOIN_INNER, NULL);
+	Selectivity within;
+	List *bounds = NIL;
+	const ListCell *cell;
+
+	foreach(cell, restrictions)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+
+		if (IsA(restriction, RestrictInfo) && is_added((Node *) restriction->clause))
+			bounds = lappend(bounds, restriction);
+	}
+	within = clauselist_selectivity(root, bounds, 0, JOIN_INNER, NULL);
+	return of_all < within ? of_all / within : 1;
+}
+
+/* A kept condition mostly selects the same rows as its bounds, and must not be counted again. */
+static bool
+discount_kept(PlannerInfo *root, const List *restrictions)
 {
 	bool found = false;
 	const ListCell *cell;
@@ -29,15 +55,15 @@ discount_kept(const List *restrictions)
 		Node *clause = IsA(restriction, RestrictInfo) ? (Node *) restriction->clause : NULL;
 
 		if (clause == NULL)
-			found |= discount_kept(((BoolExpr *) restriction)->args); /* an AND within an OR */
-		else if (restriction->orclause && discount_kept(((BoolExpr *) restriction->orclause)->args))
+			found |= discount_kept(root, ((BoolExpr *) restriction)->args); /* an AND within an OR */
+		else if (restriction->orclause && discount_kept(root, ((BoolExpr *) restriction->orclause)->args))
 		{
 			restriction->norm_selec = -1;
 			found = true;
 		}
 		else if (is_kept(clause, 0) || is_kept(clause, 1))
 		{
-			restriction->norm_selec = 1;
+			restriction->norm_selec = is_tighter(clause) ? share_within_bounds(root, restriction, restrictions) : 1;
 			found = true;
 		}
 	}
@@ -78,8 +104,8 @@ estimate_again(PlannerInfo *root, RelOptInfo *rel)
 void
 correct_row_estimate(PlannerInfo *root, RelOptInfo *rel)
 {
-	bool has_kept = discount_kept(rel->baserestrictinfo);
+	bool has_uuid_ranges = estimate_uuid_ranges(root, rel);
 
-	if (estimate_uuid_ranges(root, rel) || has_kept)
+	if (discount_kept(root, rel->baserestrictinfo) || has_uuid_ranges)
 		estimate_again(root, rel);
 }

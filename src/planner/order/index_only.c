@@ -176,7 +176,10 @@ add_index_only_paths(PlannerInfo *root, RelOptInfo *rel)
 {
 	ListCell *cell;
 
-	/* Planning the scan is worth while only for many rows, on pages that are all visible. */
+	/*
+	 * Planning the scan is worth while only for many rows, on pages that are all visible.
+	 * min(), max() and ORDER BY with a LIMIT read few, and need an order that it cannot give.
+	 */
 	if (rel->allvisfrac == 0 || rel->rows < MANY_ROWS || root->minmax_aggs != NIL ||
 		(root->limit_tuples > 0 && root->query_pathkeys != NIL))
 		return;
