@@ -45,6 +45,23 @@ def test_serial_numbers_are_kept(db, detach):
         db.rows("DROP TABLE t" + (f", legacy, {week[0]}, {week[1]}" if detach == "true" else ""))
 
 
+def test_expired_rows_in_the_default_partition_are_reported(db):
+    partitioned(db)
+    db.rows(
+        """CREATE TABLE rest PARTITION OF t DEFAULT;
+           INSERT INTO t VALUES (ulid_min('2024-01-02')), (ulid_min('-infinity'))"""
+    )
+    said = notices(db)
+    assert drop(db, "'t', '2024-01-02'") == [] and said == []
+    assert drop(db, "'t', '2024-01-03'") == []
+    assert said.pop().startswith('keeping expired rows in default partition "rest"')
+
+    week = create(db, f"'t', {WEEK}")
+    said.clear()
+    assert drop(db, "'t', '2024-01-03'") == week[:2] and said == []
+    assert db.value("SELECT count(*) FROM t") == 1
+
+
 @pytest.mark.parametrize("version", [6, 7, 8])
 def test_uuids_of_other_versions_are_kept(db, version):
     partitioned(db, f"uuid DEFAULT uuidv{version}_generate()")

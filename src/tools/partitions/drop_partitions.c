@@ -48,6 +48,16 @@ must_be_kept(const PartitionedTable *table, const Partition *partition, List **s
 	return true;
 }
 
+/* Rows that came before their partition was made would otherwise stay for ever, unnoticed. */
+static void
+check_default(const PartitionedTable *table, const Partition *partition, TimestampTz older_than)
+{
+	if (has_rows_older_than(table, partition, older_than))
+		ereport(WARNING,
+				errmsg("keeping expired rows in default partition \"%s\"", get_rel_name(partition->relid)),
+				errhint("Delete them, or give them partitions with ksid_create_partitions() and call this again."));
+}
+
 static List *
 find_expired(const PartitionedTable *table, TimestampTz older_than)
 {
@@ -57,8 +67,9 @@ find_expired(const PartitionedTable *table, TimestampTz older_than)
 	{
 		Expired expired = {.partition = &table->partitions[i]};
 
-		if (!expired.partition->is_default &&
-			bound_time(&table->format, &expired.partition->to, true) <= older_than &&
+		if (expired.partition->is_default)
+			check_default(table, expired.partition, older_than);
+		else if (bound_time(&table->format, &expired.partition->to, true) <= older_than &&
 			!must_be_kept(table, expired.partition, &expired.scanned))
 			found = lappend(found, memcpy(palloc(sizeof(Expired)), &expired, sizeof(Expired)));
 	}

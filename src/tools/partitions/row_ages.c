@@ -1,6 +1,6 @@
 /*
- * timeless_rows.c
- *		Finding rows whose ID says nothing about their age.
+ * row_ages.c
+ *		Finding rows whose age their partition's bounds do not tell.
  *
  * A partition's bounds date only the IDs of the table's format.  A serial number
  * reads as the first moments of the epoch, and a random UUID can lie anywhere.
@@ -22,6 +22,14 @@
 
 #include "tools/partitions/partitions.h"
 
+/* Which rows are looked for. */
+typedef struct Search
+{
+	const PartitionedTable *table;
+	bool timeless;			/* those whose ID holds no real time */
+	TimestampTz older_than; /* and those whose ID holds an earlier one */
+} Search;
+
 static bool
 is_real_time(const IdFormat *format, IdTime time)
 {
@@ -30,10 +38,10 @@ is_real_time(const IdFormat *format, IdTime time)
 
 /* Scan "count" pages from "first", or all if that is InvalidBlockNumber. */
 static bool
-scan_pages(const PartitionedTable *table, Relation leaf, BlockNumber first, BlockNumber count)
+scan_pages(const Search *search, Relation leaf, BlockNumber first, BlockNumber count)
 {
-	const IdFormat *format = &table->format;
-	AttrNumber key = get_attnum(RelationGetRelid(leaf), table->key_name);
+	const IdFormat *format = &search->table->format;
+	AttrNumber key = get_attnum(RelationGetRelid(leaf), search->table->key_name);
 	Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
 	TableScanDesc scan = table_beginscan_strat(leaf, snapshot, 0, NULL, true, false);
 	TupleTableSlot *row = table_slot_create(leaf, NULL);
@@ -49,8 +57,10 @@ scan_pages(const PartitionedTable *table, Relation leaf, BlockNumber first, Bloc
 		IdTime time;
 
 		CHECK_FOR_INTERRUPTS();
-		found = isnull || !format_time(format, id_from_datum(format, id, buffer), &time) ||
-				!is_real_time(format, time);
+		if (!isnull && format_time(format, id_from_datum(format, id, buffer), &time) && is_real_time(format, time))
+			found = time < search->older_than;
+		else
+			found = search->timeless;
 	}
 	ExecDropSingleTupleTableSlot(row);
 	table_endscan(scan);
@@ -63,7 +73,7 @@ scan_pages(const PartitionedTable *table, Relation leaf, BlockNumber first, Bloc
  * row has come to it since.  So an earlier scan has seen all that such pages hold.
  */
 static bool
-scan_changed_pages(const PartitionedTable *table, Relation leaf)
+scan_changed_pages(const Search *search, Relation leaf)
 {
 	BlockNumber end = RelationGetNumberOfBlocks(leaf);
 	Buffer map = InvalidBuffer;
@@ -75,7 +85,7 @@ scan_changed_pages(const PartitionedTable *table, Relation leaf)
 
 		while (page < end && !VM_ALL_VISIBLE(leaf, page, &map))
 			page++;
-		found = page > first && scan_pages(table, leaf, first, page - first);
+		found = page > first && scan_pages(search, leaf, first, page - first);
 	}
 	if (BufferIsValid(map))
 		ReleaseBuffer(map);
@@ -84,7 +94,7 @@ scan_changed_pages(const PartitionedTable *table, Relation leaf)
 
 /* Dropping a foreign table deletes no rows, so those are passed over. */
 static bool
-scan_table(const PartitionedTable *table, Oid relid, List **scanned)
+scan_table(const Search *search, Oid relid, List **scanned)
 {
 	Relation relation = try_table_open(relid, AccessShareLock);
 	bool found = false;
@@ -98,13 +108,13 @@ scan_table(const PartitionedTable *table, Oid relid, List **scanned)
 		Oid file = relation->rd_rel->relfilenode;
 
 		if (relation->rd_rel->relam == HEAP_TABLE_AM_OID && list_member_oid(*scanned, file))
-			found = scan_changed_pages(table, relation);
+			found = scan_changed_pages(search, relation);
 		else
-			found = scan_pages(table, relation, 0, InvalidBlockNumber);
+			found = scan_pages(search, relation, 0, InvalidBlockNumber);
 		*scanned = list_append_unique_oid(*scanned, file);
 	}
 	foreach(cell, find_inheritance_children(relid, NoLock))
-		found = found || scan_table(table, lfirst_oid(cell), scanned);
+		found = found || scan_table(search, lfirst_oid(cell), scanned);
 
 	table_close(relation, AccessShareLock);
 	return found;
@@ -118,9 +128,18 @@ bool
 has_timeless_rows(const PartitionedTable *table, const Partition *partition, List **scanned)
 {
 	const IdFormat *format = &table->format;
+	Search search = {table, .timeless = true, .older_than = DT_NOBEGIN};
 	bool bounds_suffice = !(format_timeless_places(format) & TIMELESS_AMONG) &&
 						  is_real_time(format, bound_time(format, &partition->from, false)) &&
 						  is_real_time(format, bound_time(format, &partition->to, true));
 
-	return !bounds_suffice && scan_table(table, partition->relid, scanned);
+	return !bounds_suffice && scan_table(&search, partition->relid, scanned);
+}
+
+bool
+has_rows_older_than(const PartitionedTable *table, const Partition *partition, TimestampTz time)
+{
+	List *scanned = NIL;
+
+	return scan_table(&(Search){table, .older_than = time}, partition->relid, &scanned);
 }
