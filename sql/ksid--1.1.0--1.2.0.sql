@@ -1165,6 +1165,9 @@ DECLARE
 		'(%%s BETWEEN %1$s_timestamp(%1$s_min(''-infinity'')) + ''1 minute'' AND now() + ''1 year'') IS NOT TRUE',
 		replace(functions, '%', '%%'));
 
+	timeless_hint CONSTANT text := 'Conditions on the time, retention by ID and feeds would be wrong for such rows. '
+		'To convert anyway, keep a column for the time, and pass allow_timeless => true.';
+
 	-- Rows that are hidden would pass every check.
 	all_visible CONSTANT text := format($f$IF EXISTS (SELECT FROM unnest(%L::regclass[]) AS tab WHERE row_security_active(tab)
 	AND NOT EXISTS (SELECT FROM pg_policy WHERE (polrelid, polname) = (tab, '%s_rows')))
@@ -1198,15 +1201,13 @@ BEGIN
 		(4, is_key AND job.target <> 'uuid' AND NOT job.allow_timeless,
 		 'AND ' || CASE WHEN job.numbered THEN format(timeless, format(job.time_value, ''))
 			ELSE format(timeless, format('%s_timestamp(%s)', functions, value)) END,
-		 'datetime_field_overflow', 'which has no real time',
-		 'Conditions on the time, and retention by ID, would be wrong for such rows. To convert anyway, pass allow_timeless => true.'),
+		 'datetime_field_overflow', 'which has no real time', timeless_hint),
 
 		-- A random UUID can read as a likely time.  But so can a ULID look like one, which shows in the others.
 		(5, is_key AND old_type = 'uuid'::regtype AND NOT job.allow_timeless,
 		 format($f$AND %1$I::text ~ '^.{14}4'
 			AND NOT EXISTS (SELECT FROM %2$s WHERE %1$I::text !~ '^.{14}[478].{4}[89ab]')$f$, name, tab),
-		 'datetime_field_overflow', 'which is a random UUID and has no real time',
-			'To convert anyway, pass allow_timeless => true.'),
+		 'datetime_field_overflow', 'which is a random UUID and has no real time', timeless_hint),
 
 		-- A foreign key does not rule this out: it passes a row with a null in another of its columns,
 		-- and rows that were loaded with triggers off.  The number would be lost.
@@ -1644,7 +1645,7 @@ BEGIN
 	+ (SELECT count(*) FROM pg_index JOIN pg_class ON oid = indexrelid WHERE relname = ANY (%L) AND indisvalid) <> %s
 THEN
 	RAISE object_not_in_prerequisite_state USING MESSAGE = 'an earlier step has not been done',
-		HINT = 'Call ksid_conversion() again.';
+		HINT = 'Mend the first error that was reported, and call ksid_conversion() again.';
 END IF;
 $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 
@@ -1665,7 +1666,18 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 			'COMMENT ON PROCEDURE %1$s_%2$s IS %5$L;\n',
 			job.prefix, saved_as, statement, job.owner, ARRAY[locks, purpose]), '')
 		 FROM unnest(later)));
+
+	-- The server cannot put a new column in an old one's place.
+	SELECT format(E'RAISE WARNING USING MESSAGE = %L,\n\tHINT = %L;\n',
+		'the order of the columns has changed in ' || string_agg(DISTINCT tab::text, ', '),
+		'The converted ones are now last. Name the columns in INSERT and COPY, or values can go to the wrong ones.')
+	INTO step.after
+	FROM unnest(job.columns) c
+	WHERE is_top AND (is_copy OR EXISTS (SELECT FROM pg_attribute a
+		WHERE attrelid = c.tab AND a.attnum > c.attnum AND NOT attisdropped AND NOT starts_with(attname, job.tag)))
+	HAVING count(*) > 0;
 	RETURN NEXT;
+	step.after := NULL;
 
 	-- If the swap has failed, a procedure of that name could be anyone's.
 	step.lock_mode := 'ACCESS SHARE';
@@ -1674,7 +1686,7 @@ $f$, leaves, job.tag, twins, cardinality(leaves) + cardinality(twins));
 	WHERE (pg_proc.oid, pg_class.oid) = (to_regprocedure(%L), %L::regclass))
 THEN
 	RAISE object_not_in_prerequisite_state USING MESSAGE = 'an earlier step has not been done',
-		HINT = 'Call ksid_conversion() again.';
+		HINT = 'Mend the first error that was reported, and call ksid_conversion() again.';
 END IF;
 CALL %1$s;
 $f$, format('%s_%s()', job.prefix, saved_as), job.tab) FROM unnest(later)

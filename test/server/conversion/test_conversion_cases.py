@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from cluster import wait_until
 from conversion import assert_same, convert, create_pair, dump, run, statements
+from partitioning import notices
 from psycopg import errors
 from recipes import paste, recipe
 
@@ -245,3 +246,17 @@ def test_two_at_once_with_a_table_and_an_index_in_common(server, dbname, db):
     assert (
         db.value("SELECT count(*) FROM orders JOIN goods ON (id, old_id) = (good, orders.n)") == 500
     )
+
+
+@pytest.mark.parametrize("online", [True, False])
+def test_a_new_order_of_columns_is_reported(db, online):
+    db.rows(
+        """CREATE TABLE users (id uuid PRIMARY KEY, name text);
+           CREATE TABLE orders (n int, user_id uuid REFERENCES users)"""
+    )
+    said = notices(db)
+    convert(db, "users", online=online)
+    first = [db.connection.execute(f"TABLE {t}").description[0].name for t in ("users", "orders")]
+    assert first == ["name" if online else "id", "n"]
+    warnings = [text.split(":")[0] for text in said if "order of" in text]
+    assert warnings == ["the order of the columns has changed in public.users"] * online
