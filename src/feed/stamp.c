@@ -8,8 +8,6 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
-#include "catalog/pg_language.h"
-#include "catalog/pg_proc.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "commands/trigger.h"
@@ -19,6 +17,7 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
+#include "catalog_function.h"
 #include "feed/millisecond.h"
 #include "feed/stamp.h"
 #include "server.h"
@@ -123,19 +122,6 @@ ksid_stamp(PG_FUNCTION_ARGS)
 													 &stamp->column, &id, &isnull));
 }
 
-/* Asking for the address of just any function could load its library, so go by the symbol. */
-static bool
-is_stamp_function(Oid function)
-{
-	HeapTuple tuple = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(function));
-	bool isnull;
-
-	return HeapTupleIsValid(tuple) && ((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId &&
-		   strcmp(TextDatumGetCString(
-					  SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &isnull)),
-				  "ksid_stamp") == 0;
-}
-
 /* The trigger that stamps this column, enabled or not, or NULL. */
 const Trigger *
 stamp_of_column(Relation table, AttrNumber column)
@@ -146,7 +132,7 @@ stamp_of_column(Relation table, AttrNumber column)
 
 		if (trigger->tgnargs == 1 &&
 			SPI_fnumber(RelationGetDescr(table), trigger->tgargs[0]) == column &&
-			is_stamp_function(trigger->tgfoid))
+			strcmp(function_symbol(trigger->tgfoid), "ksid_stamp") == 0)
 			return trigger;
 	}
 	return NULL;

@@ -13,8 +13,6 @@
 #include "access/table.h"
 #include "catalog/partition.h"
 #include "catalog/pg_attrdef.h"
-#include "catalog/pg_language.h"
-#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -24,8 +22,9 @@
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
-#include "formats/column_default.h"
+#include "catalog_function.h"
 #include "core/layout.h"
+#include "formats/column_default.h"
 
 /* Look through the casts that keep a value's bytes. */
 static Node *
@@ -46,30 +45,20 @@ after(const char *string, const char *prefix)
 	return string != NULL && strncmp(string, prefix, length) == 0 ? string + length : NULL;
 }
 
-/*
- * If this calls a C function, its symbol, and its arguments if it is ours; otherwise "".
- * Unlike a name, a symbol cannot be forged, and unlike an address it needs no library loaded.
- */
+/* If this calls a C function, its symbol, and its arguments if it is ours; otherwise "". */
 static const char *
 read_c_call(Node *node, List **args)
 {
 	const FuncExpr *call = (const FuncExpr *) node;
-	const char *symbol = "";
+	const char *symbol = IsA(node, FuncExpr) ? function_symbol(call->funcid) : "";
 	HeapTuple tuple;
-	bool isnull;
 
-	if (!IsA(node, FuncExpr))
+	if (after(symbol, "ksid_") == NULL)
 		return symbol;
-	tuple = SearchSysCache1(PROCOID, ObjectIdGetDatum(call->funcid));
+	tuple = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(call->funcid));
 	if (!HeapTupleIsValid(tuple))
-		return symbol;
-	if (((Form_pg_proc) GETSTRUCT(tuple))->prolang == ClanguageId)
-	{
-		symbol = TextDatumGetCString(SysCacheGetAttr(PROCOID, tuple, Anum_pg_proc_prosrc, &isnull));
-		if (after(symbol, "ksid_") != NULL)
-			*args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
-	}
-	ReleaseSysCache(tuple);
+		return "";
+	*args = expand_function_arguments(call->args, false, call->funcresulttype, tuple);
 	return symbol;
 }
 

@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "catalog_function.h"
 #include "formats/kind.h"
 
 StaticAssertDecl(ID_TIME_FIRST == MIN_TIMESTAMP && ID_TIME_LAST == END_TIMESTAMP - 1,
@@ -35,15 +36,6 @@ check_id_kinds(void)
 		if (fault != NULL)
 			elog(ERROR, "invalid description of format %s: %s", (*kind)->name, fault);
 	}
-}
-
-PGFunction
-function_address(Oid function)
-{
-	FmgrInfo info;
-
-	fmgr_info(function, &info);
-	return info.fn_addr;
 }
 
 /* The format that this is the type of, or NULL if it is not one of ours. */

@@ -44,7 +44,6 @@ extern const IdKind *const id_kinds[]; /* ends with NULL */
 extern void (*bound_observer)(FunctionCallInfo fcinfo, Datum id);
 
 extern void check_id_kinds(void);
-extern PGFunction function_address(Oid function);
 extern const IdKind *kind_of_type(Oid type);
 extern void report_infinite_epoch(const IdKind *kind) __attribute__((noreturn));
 extern const IdFormat *call_format(FunctionCallInfo fcinfo, const IdKind *kind, IdFormat *buffer);

@@ -32,6 +32,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "catalog_function.h"
 #include "planner/conditions/conditions.h"
 #include "planner/conditions/lookups.h"
 #include "spelling/spelling.h"

@@ -22,6 +22,7 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
+#include "catalog_function.h"
 #include "planner/query/query.h"
 #include "types/btree_family.h"
 
