@@ -9,7 +9,6 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from statistics import mode
 
 import charset_normalizer
 import clevercsv
@@ -23,7 +22,8 @@ FLOAT = r"\d[.,]\d+[Ee]\+1[5-8]|\d{16,19}[.,]0+"  # what a spreadsheet makes of 
 
 # An ID, even a short or damaged one, but neither a heading nor a date.
 ID_LIKE = r"(?!\d{4}-\d\d-)\d\S*|(?=.*\d)[0-9A-Za-z]{15,}|[0-9A-Fa-f{}-]{15,}"
-NO_VALUE = r"(?i)-?|[(\[].*|id|text|string|uuid|bigint"
+ID_HEADING = r"(?i).*(ids?|key|flake)"
+UNIT_OR_TYPE = r"(?i)-*|[(\[].*|\w*id|\w*flake|text|string|\w*int|integer|number|date|time\w*"
 SAMPLE = 100_000  # characters from which the delimiter is found
 COPY_ESCAPES = str.maketrans({"\\": r"\\", "\t": r"\t", "\n": r"\n", "\0": r"\0"})
 
@@ -40,7 +40,7 @@ def read_rows(path: Path, encoding: str) -> Rows:
     decoded = charset_normalizer.from_path(path, cp_isolation=allowed, threshold=math.inf).best()
     if decoded is None:
         raise ValueError(
-            f"its encoding is not {encoding or 'UTF-8 or UTF-16'}."
+            f"it cannot be read as {encoding or 'UTF-8 or UTF-16'}."
             " Save it as CSV UTF-8, or name its encoding, as in ENCODING=cp1252."
         )
     text = str(decoded)
@@ -72,49 +72,74 @@ def find_key(rows: Rows) -> tuple[int, str, str]:
 
     found = psql("-At", "-f-", f"-f{HERE}/key.sql", stdin=f"\\set words '{json.dumps(words)}'")
     if not found:
-        raise ValueError("no column holds valid IDs with a time. See docs/migrating.md.")
+        line = list(rows)[len(rows) // 2]
+        raise ValueError(
+            f"no column holds valid IDs with a time. Line {line} has the cells {rows[line]!r:.200}."
+        )
     key, format, type = found.strip().split("|")
     return int(key), format, type
 
 
-def find_start(rows: Rows, key: int, format: str) -> tuple[list[str], int]:
-    """The header, and the line on which the data starts."""
+def find_start(rows: Rows, key: int, format: str) -> tuple[int, int]:
+    """The line of the header, or 0, and the line on which the data starts."""
     ids = {line: "".join(cells[key : key + 1]) for line, cells in rows.items()}
     id_like = ID_LIKE + ("|[A-Za-z]{18}" if format == "flake" else "")
     first = next(line for line in rows if re.fullmatch(id_like, ids[line]))
 
-    # A title fills one cell. The header is the first other row to say "id", or else the last.
+    # A title fills one cell. Of several other rows, the header is the first to say "id".
     above = [line for line in rows if line < first]
     wide = [line for line in above if sum(map(bool, rows[line])) > 1] or above
-    header = ([line for line in wide if ids[line].lower().endswith("id")] or wide[-1:] or [0])[0]
+    named = [line for line in wide if re.fullmatch(ID_HEADING, ids[line])]
+    if len(wide) > 1 and not named:
+        raise ValueError(
+            f"line {wide[0]} or {wide[-1]} could be the header, and neither has an ID."
+            ' Name the column of IDs "id".'
+        )
+    header = (named or wide or [0])[0]
 
-    # Below the header may stand a row of units or types. Anything else there is a bad row.
-    below = [line for line in above if line > header]
-    if below and re.fullmatch(f"{NO_VALUE}|{format}", ids[below[0]]):
-        below = below if any(cell[:1].isdigit() for cell in rows[below[0]]) else below[1:]
-    return rows.get(header, []), (below + [first])[0]
+    # Below the header may stand units or types. Anything else there is a row with a bad ID.
+    data = (
+        line
+        for line, cells in rows.items()
+        if line > header and not all(re.fullmatch(UNIT_OR_TYPE, cell) for cell in cells)
+    )
+    return header, min(next(data, first), first)
 
 
-def column_names(header: list[str], key: int, width: int) -> list[str]:
+def of_one_width(rows: Rows) -> Rows:
+    """A row that is wider or narrower than the first would put values under the wrong names."""
+    used = max(column for cells in rows.values() for column, cell in enumerate(cells, 1) if cell)
+    first = min(rows)
+    width = min(used, len(rows[first]))
+    for line, cells in rows.items():
+        if len(cells) < width or any(cells[width:]):
+            raise ValueError(
+                f"the number of cells is {len(cells)} on line {line}, but {width} on line {first}."
+            )
+    return {line: cells[:width] for line, cells in rows.items()}
+
+
+def column_names(header: list[str], key: int) -> list[str]:
     names = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"]  # which every table has
-    for column, cell in enumerate((header + [""] * width)[:width]):
+    for column, cell in enumerate(header):
         name = " ".join(cell.split()) or ("id" if column == key else f"column{column + 1}")
         name = name.encode()[:63].decode(errors="ignore")
         while name in names:
             name = f"{name.encode()[-50:].decode(errors='ignore')}_{column + 1}"
         names.append(name)
-    return ['"' + name.replace('"', '""') + '"' for name in names[-width:]]
+    return ['"' + name.replace('"', '""') + '"' for name in names[-len(header) :]]
 
 
 def load(path: Path, layout: str, encoding: str) -> None:
     rows = read_rows(path, encoding)
+    if not rows:
+        raise ValueError("it is empty.")
     key, format, type = find_key(rows)
     if layout and format != "snowflake":
         raise ValueError(f"LAYOUT is for numbers, but its IDs have the format {format}.")
     header, start = find_start(rows, key, format)
-    data = {line: cells for line, cells in rows.items() if line >= start}
-    width = mode(len(cells) for cells in [header, *data.values()] if cells)
-    names = column_names(header, key, max(width, key + 1))
+    data = of_one_width({line: rows[line] for line in rows if line == header or line >= start})
+    names = column_names(data.pop(header, [""] * len(data[start])), key)
     columns = [name + (f" {type} PRIMARY KEY" if name == names[key] else " text") for name in names]
 
     # COPY is sent a row of NULLs for each line that starts no data, so that its errors name

@@ -61,6 +61,8 @@ READABLE = {
     "dated titles": (f"orders-2024-export\n2024-12-01\nid,name\n{A},a\n{B},x\n", "utf-8", "a"),
     "groups above the names": (f"Order,Customer\nid,name\n{A},a\n{B},x\n", "utf-8", "a"),
     "types below the names": (f"id,name\nulid,text\n{A},a\n{B},x\n", "utf-8", "a"),
+    "a separator after each row": (f"id,name\n{A},a,\n{B},x,\n", "utf-8", "a"),
+    "one after the names too": (f"id,name,\n{A},a,\n{B},x,\n", "utf-8", "a"),
     "units below the names": (f"id,name\n,(short)\n{A},a\n{B},x\n", "utf-8", "a"),
 }
 
@@ -162,12 +164,19 @@ REFUSED = {
     "duplicate": (f"id\n{A}\n{A.lower()}\n", "line 3"),
     "ragged": (f"{A},a\n{B}\n", "line 2"),
     "ragged first row": (f"id,name\n{A}\n{B},x\n", "line 2"),
+    "row names, as from R": (f"id,name\n1,{A},a\n2,{B},x\n", "3 on line 2, but 2 on line 1"),
+    "bare decimal commas": (f"id,total\n{A},19,99\n{B},7,50\n", "3 on line 2"),
+    "every row short": (f"id,name,total\n{A},19\n{B},7\n", "2 on line 2"),
+    "only a name below the header": (f"id,name\n,Ann\n{B},x\n", "line 2"),
+    "a dash below the header": (f"id,name\n-,Ann\n{B},x\n", "line 2"),
+    "a bad row or a header": (f"order,name\nn/a,Ann\n{B},x\n", "line 1 or 2 could be the header"),
+    "another separator": (f"id name\n{A} a\n", f"Line 2 has the cells ['{A} a']"),
     "open quote": (f'{A},a\n{B},"x\n\n', "line 2"),
     "NUL": (f"{A},a\n{B},a\0b\n", "line 2"),
     "end marker": (f"{A}\n\\.\n{B}\n", "line 2"),
     "random UUID": ("9b1deb4d-3b7d-4bad-9bdd-2b0d7b3dcb6d\n", "no column holds valid IDs"),
     "xid, which is a valid Flake": ("9m4e2mr0ui3e8a215n4g\n", "no column holds valid IDs"),
-    "empty": ("", "no column holds valid IDs"),
+    "empty": ("", "it is empty"),
 }
 
 
