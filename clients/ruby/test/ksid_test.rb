@@ -200,3 +200,5 @@ class KsidTest < ActiveSupport::TestCase
     assert_includes dump, 'create_table "users", id: :ulid, default: -> { "ulid_generate()" }'
   end
 end
+
+require_relative 'readme_test'
