@@ -105,16 +105,16 @@ def test_installing_the_portable_edition(server, dbname, db):
     assert db.value("SELECT uuidv7_generate()").version == 7
 
 
-def test_the_demo(tmp_path):
+def test_the_demo(new_server, tmp_path):
     """It is run as "make demo" runs it, but in this sandbox: another would build ksid again."""
-    make, goal, *settings = shlex.split(example("docs/migrating.md", "demo"))
+    make, goal, *words = shlex.split(example("docs/migrating.md", "demo"))
     assert (make, goal) == ("make", "demo")
-    env = {**os.environ, **dict(setting.split("=") for setting in settings), "PGTZ": "UTC"}
-    file = tmp_path / env["FILE"]
+    settings = dict(word.split("=") for word in words)
+    file = settings["FILE"] = settings["KSID_INPUT"] = tmp_path / settings["FILE"]
     file.write_text("id,text\n175928847299117063,hello\n")
-    output = subprocess.check_output(
-        "scripts/demo.sh", cwd=ROOT, env={**env, "KSID_INPUT": file}, text=True
-    )
+    server = new_server({"max_prepared_transactions": 1}).start()
+    env = {**server.environment(), **settings, "PGTZ": "UTC"}
+    output = subprocess.check_output("scripts/demo.sh", cwd=ROOT, env=env, text=True)
     assert "2016-04-30 11:18:25.796+00 | 175928847299117063 | hello" in output
 
 
