@@ -116,6 +116,10 @@ notice_layout(const FuncExpr *call)
 	if (call->funcresulttype == BOOLOID ||
 		(first != NULL && IsA(first, Var) && ((const Var *) first)->vartype >= FirstNormalObjectId))
 		return;
+
+	/* A UUID says what its version is, so reading its time cannot go wrong. */
+	if (call->funcresulttype == TIMESTAMPTZOID && exprType(first) == UUIDOID)
+		return;
 	planning.has_call = planning.context != NULL;
 }
 

@@ -180,7 +180,7 @@ add_index_only_paths(PlannerInfo *root, RelOptInfo *rel)
 	 * Planning the scan is worth while only for many rows, on pages that are all visible.
 	 * min(), max() and ORDER BY with a LIMIT read few, and need an order that it cannot give.
 	 */
-	if (rel->allvisfrac == 0 || rel->rows < MANY_ROWS || root->minmax_aggs != NIL ||
+	if (rel->allvisfrac == 0 || rel->rows < MANY_ROWS || has_min_max_plan(root) ||
 		(root->limit_tuples > 0 && root->query_pathkeys != NIL))
 		return;
 	if (!bms_is_empty(rel->lateral_relids) || is_inheritance_child(root, rel))

@@ -4,7 +4,7 @@
  *
  * Whoever installed the extension may own its schema, and may have put functions
  * with our names there.  So nothing here consults the search path or trusts a
- * name, and no OID is cached, since the extension can be moved or made anew.
+ * name.  Nor does an OID stay ours, since the extension can be made anew.
  */
 #include "postgres.h"
 
@@ -19,6 +19,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -81,9 +82,8 @@ plan_may_evaluate(PlannerInfo *root, Node *expression)
 	return !calls_forbidden(expression, root);
 }
 
-/* The format of which this function is F_timestamp, or NULL. */
-const IdKind *
-extractor_kind(Oid function)
+static const IdKind *
+find_extractor_kind(Oid function)
 {
 	PGFunction address;
 
@@ -98,6 +98,33 @@ extractor_kind(Oid function)
 			return *kind;
 	}
 	return NULL;
+}
+
+static void
+forget_function(Datum function, SysCacheIdentifier cache, uint32 hash)
+{
+	*(Oid *) DatumGetPointer(function) = InvalidOid;
+}
+
+/* The format of which this function is F_timestamp, or NULL.  A query asks this several times. */
+const IdKind *
+extractor_kind(Oid function)
+{
+	static bool is_watching;
+	static Oid last_function;
+	static const IdKind *last_kind;
+
+	if (!is_watching)
+	{
+		CacheRegisterSyscacheCallback(PROCOID, forget_function, PointerGetDatum(&last_function));
+		is_watching = true;
+	}
+	if (function != last_function)
+	{
+		last_kind = find_extractor_kind(function);
+		last_function = function;
+	}
+	return last_kind;
 }
 
 static Oid

@@ -21,6 +21,13 @@ is_min_max_query(const PlannerInfo *root)
 	return target != NULL && target->resname != NULL && strcmp(target->resname, "agg_target") == 0;
 }
 
+/* Ask this while scans are planned: until then only such subqueries give the aggregates a path. */
+bool
+has_min_max_plan(const PlannerInfo *root)
+{
+	return root->upper_rels[UPPERREL_GROUP_AGG] != NIL;
+}
+
 /* Also looks into a column of a UNION ALL, which can be anything in its members. */
 static bool
 may_be_time_of_id(PlannerInfo *root, const Expr *expr)

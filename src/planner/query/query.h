@@ -166,6 +166,7 @@ extern bool has_no_other_version(PlannerInfo *root, const RelOptInfo *rel, const
 /* min_max.c */
 
 extern bool is_min_max_query(const PlannerInfo *root);
+extern bool has_min_max_plan(const PlannerInfo *root);
 extern bool serves_min_max_of_time(PlannerInfo *root);
 
 #endif /* KSID_QUERY_H */

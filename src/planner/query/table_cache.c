@@ -17,6 +17,7 @@
 #include "utils/fmgroids.h"
 #include "utils/hsearch.h"
 #include "utils/inval.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -39,13 +40,19 @@ typedef struct Entry
 	List *answers;
 } Entry;
 
+typedef struct Glance
+{
+	Oid table;
+	bool has_time;
+} Glance;
+
 static MemoryContext context;
 static HTAB *entries; /* NULL once any answer is out of date */
 static uint64 changes;
 static uint64 privilege_checks;
 
-/* Tables for which has_time_without_call() is false, each in a place that its OID gives. */
-static Oid ordinary_tables[1024];
+/* What has_time_without_call() has found, each in a place that the table's OID gives. */
+static Glance glances[1024];
 
 /*
  * Does a scan of the relation read other tables too?  TimescaleDB clears "inh" on
@@ -65,9 +72,9 @@ table_changed(Datum unused, Oid table)
 {
 	changes++;
 	if (OidIsValid(table))
-		ordinary_tables[table % lengthof(ordinary_tables)] = InvalidOid;
+		glances[table % lengthof(glances)].table = InvalidOid;
 	else
-		memset(ordinary_tables, 0, sizeof(ordinary_tables));
+		memset(glances, 0, sizeof(glances));
 	if (entries != NULL && (!OidIsValid(table) || hash_search(entries, &table, HASH_FIND, NULL)))
 		entries = NULL;
 }
@@ -207,7 +214,7 @@ may_suit_core_extractor(TupleDesc columns)
 	{
 		Oid type = TupleDescAttr(columns, i)->atttypid;
 
-		if (type >= FirstNormalObjectId || (type == UUIDOID && has_checks))
+		if (type >= FirstNormalObjectId ? getBaseType(type) == UUIDOID : type == UUIDOID && has_checks)
 			return true;
 	}
 	return false;
@@ -220,13 +227,13 @@ may_suit_core_extractor(TupleDesc columns)
 bool
 has_time_without_call(Oid table)
 {
-	Oid *place = &ordinary_tables[table % lengthof(ordinary_tables)];
+	Glance *known = &glances[table % lengthof(glances)];
 	Relation relation;
 	TupleDesc columns;
 	bool result;
 
-	if (*place == table)
-		return false;
+	if (known->table == table)
+		return known->has_time;
 	if (context == NULL)
 		start_afresh();
 
@@ -234,8 +241,7 @@ has_time_without_call(Oid table)
 	columns = RelationGetDescr(relation);
 	result = (columns->constr != NULL && columns->constr->has_generated_stored) ||
 			 may_suit_core_extractor(columns);
-	if (!result)
-		*place = table;
+	*known = (Glance){table, result};
 	relation_close(relation, NoLock);
 	return result;
 }
