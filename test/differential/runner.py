@@ -15,7 +15,7 @@ from typing import NamedTuple
 from cluster import Cluster, wait_until
 from plans import build_library
 from schema import MAKE_HYPERTABLE
-from statements import JOINED, Statement
+from statements import JOINED, TWO_EXTREMES, Statement
 
 PRELUDE = [
     "SET client_min_messages = error",
@@ -39,6 +39,9 @@ LIMITS = {"kB to plan": (3, 1024), "buffers": (3, 500)}
 # A join by the key, like one by a real column's index, is planned for each partition. It also reads
 # pages again for each row of the other side, where the plain join compares every pair in memory.
 JOIN_LIMITS = {"kB to plan": (10, 1024)}
+
+# Once an index can serve min() and max(), the server plans the table again for each of them.
+EXTREMES_LIMITS = LIMITS | {"kB to plan": (6, 1024)}
 
 # The server has bugs of its own in pruning and in index scans. This plan avoids them.
 PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"]
@@ -199,7 +202,8 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
 
 
 def excess(statement: Statement, on: Outcome, off: Outcome) -> str | None:
-    limits = JOIN_LIMITS if JOINED in statement.features else LIMITS
+    limits = EXTREMES_LIMITS if TWO_EXTREMES in statement.features else LIMITS
+    limits = JOIN_LIMITS if JOINED in statement.features else limits
     if on.sqlstate == off.sqlstate == SUCCESS:
         for (unit, (factor, allowance)), ours, theirs in zip(limits.items(), on.costs, off.costs):
             if ours > factor * theirs + allowance:

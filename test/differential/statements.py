@@ -44,6 +44,7 @@ PARALLEL += ["parallel_tuple_cost = 0", "min_parallel_table_scan_size = 0"]
 PARALLEL += ["min_parallel_index_scan_size = 0"]
 
 JOINED = "time in a join"
+TWO_EXTREMES = "two extremes"
 
 DIRECTIONS = ["", "", "", " DESC", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 JOINS = ["JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN"]
@@ -239,6 +240,8 @@ class Writer:
         subjects = [self.conditions.time_of(t)] * 2 + ["t.id"] * (self.values.column.type != "uuid")
         calls = [f"{self.pick(['min', 'max'])}({self.pick(subjects)})" for _ in range(2)]
         calls = self.pick([calls[:1], calls[:1], calls, [f"{calls[0]} FILTER (WHERE t.n > 9)"]])
+        if len(calls) > 1:
+            self.statement.features.add(TWO_EXTREMES)
         select = f"SELECT {', '.join(calls)} FROM {source}"
         if self.chance(0.1):
             return f"SELECT x.k, s.* FROM x, LATERAL ({select} WHERE t.tenant = x.tenant) s"

@@ -98,3 +98,13 @@ def test_unknown_array_does_not_take_the_place_of_another_index(db, partitioned)
     sql = f"{COUNT} {condition(db, 'unknown', 30, '3 days')}"
     assert "ksid_time_bound" in db.plan(sql)
     assert "ksid_time_bound" not in db.plan(f"{sql} AND tenant = 4")
+
+
+def test_long_list_of_another_tables_columns_is_left_alone(db):
+    make_events(db)
+    db.rows("CREATE TABLE x AS SELECT timestamptz '2024-01-10' AS at; ANALYZE x")
+    for count, is_served in [(8, True), (9, False)]:
+        times = ", ".join(f"x.at + '{n} days'" for n in range(count))
+        sql = f"SELECT count(*) FROM t JOIN x ON ulid_timestamp(id) IN ({times})"
+        assert checked_rows(db, sql) == [(count,)]
+        assert ("ulid_lower_bound" in db.plan(sql)) == is_served

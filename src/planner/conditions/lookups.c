@@ -332,7 +332,7 @@ is_too_long(const Place *place, const Lookup *lookup)
 {
 	ArrayType *list;
 
-	if (!place->under_or || !lookup->is_hashed)
+	if (place->or_arms == 0 || !lookup->is_hashed)
 		return false;
 	list = DatumGetArrayTypeP(castNode(Const, lookup->operand)->constvalue);
 	return ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > MAX_LIST_UNDER_OR;

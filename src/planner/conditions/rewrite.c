@@ -21,6 +21,9 @@
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
 
+/* "t IN (x.a, x.b, ...)" is an OR too.  A join by each arm's bounds takes 100 kB to plan. */
+#define MAX_JOINING_ARMS 8
+
 static bool
 has_candidate(const Place *place, const List *conditions)
 {
@@ -91,7 +94,7 @@ rewrite_or(const Place *place, const BoolExpr *clause)
 	if (!all_arms_read_relation(place, clause))
 		return NIL;
 
-	in_arm.under_or = true;
+	in_arm.or_arms = Max(place->or_arms, list_length(clause->args));
 	foreach(cell, clause->args)
 	{
 		List *arm = make_ands_implicit(lfirst(cell));
@@ -118,6 +121,9 @@ is_better_left_alone(const Place *place, const Predicate *predicate)
 	/* The planner may have made an antijoin out of this very test, and looks for it again. */
 	if (predicate->form == FORM_IS_NULL)
 		return place->above_antijoin;
+
+	if (predicate->is_join && place->or_arms > MAX_JOINING_ARMS)
+		return true;
 
 	/* Bounds only slow a hash join of many rows, and would keep a semijoin from being turned round. */
 	return is_join_by_equality(predicate) &&

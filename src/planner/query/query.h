@@ -120,7 +120,7 @@ typedef struct Place
 	RelOptInfo *rel; /* only conditions on its columns are to be edited */
 	bool in_semijoin;
 	bool above_antijoin;
-	bool under_or;
+	int or_arms; /* of the longest OR that they stand in, or 0 */
 } Place;
 
 /* Takes ANDed conditions, and returns others in their place or the very same list. */
