@@ -108,6 +108,7 @@ def test_a_long_list_stays_hashed(db, spelling, type):
         (scan,) = table_scans(db, query)
         return scan["Filter"]
 
+    assert "unspell" not in db.plan("SELECT n FROM shown WHERE ref = ANY ('{}')")
     assert_served(db, f"{listed(101)} ORDER BY n + 0", 101)
     assert_served(db, f"{listed(100)} OR n = 500 ORDER BY n + 0", 101)
     assert filter_of(f"{listed(101)} OR n = 500").count("= ANY") == 1

@@ -95,6 +95,7 @@ extern bool schema_uses_subject(PlannerInfo *root, const RelOptInfo *rel, const 
 
 extern bool may_be_keyed(PlannerInfo *root, Expr *expr);
 extern bool is_from_large_table(PlannerInfo *root, Expr *expr);
+extern bool is_costly_to_join(const Place *place);
 
 /* rewrite.c */
 

@@ -219,6 +219,7 @@ schema_uses_subject(PlannerInfo *root, const RelOptInfo *rel, const Subject *sub
  */
 
 #define LARGE_TABLE_ROWS 10000
+#define MAX_JOINING_ARMS 8
 
 /* The one relation that the expression reads, or NULL. */
 static const RangeTblEntry *
@@ -291,4 +292,15 @@ is_from_large_table(PlannerInfo *root, Expr *expr)
 
 	return source != NULL && source->rtekind == RTE_RELATION &&
 		   counted_rows(source->relid) > LARGE_TABLE_ROWS;
+}
+
+/*
+ * A join by an OR, such as "t IN (x.a, x.b)", takes up to 100 kB to plan for each
+ * arm and each partition, once an index can serve it.
+ */
+bool
+is_costly_to_join(const Place *place)
+{
+	return place->or_arms > 0 &&
+		   count_tables(place->root, top_parent_of(place->root, place->rel)->relid) > MAX_JOINING_ARMS / place->or_arms;
 }

@@ -42,19 +42,11 @@ is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
 		   equal(strip_relabels(linitial(rel->partexprs[0])), predicate->subject.column);
 }
 
-static const RelOptInfo *
-topmost(PlannerInfo *root, const RelOptInfo *rel)
-{
-	while (parent_of(root, rel) != NULL)
-		rel = parent_of(root, rel);
-	return rel;
-}
-
 static int
 most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
 	/* A condition that is rewritten for one member will be for all the others. */
-	int ranges = MAX_RANGES / count_tables(root, topmost(root, rel)->relid);
+	int ranges = MAX_RANGES / count_tables(root, top_parent_of(root, rel)->relid);
 
 	if (IsA(predicate->operand, Const) && !predicate->steps.knows_a_zone)
 		return Max(ranges, is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
@@ -163,7 +155,7 @@ finds_second_key(Node *node, KeyCount *keys)
 static bool
 has_another_key(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
-	KeyCount keys = {root, &predicate->subject, topmost(root, rel)->relid};
+	KeyCount keys = {root, &predicate->subject, top_parent_of(root, rel)->relid};
 
 	return finds_second_key((Node *) root->parse->jointree, &keys) ||
 		   finds_second_key((Node *) planner_rt_fetch(keys.relid, root)->securityQuals, &keys);

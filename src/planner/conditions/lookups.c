@@ -328,14 +328,21 @@ has_a_use(const Place *place, const Lookup *lookup)
 }
 
 static bool
-is_too_long(const Place *place, const Lookup *lookup)
+is_better_left_alone(const Place *place, const Lookup *lookup)
 {
+	const Const *constant = (const Const *) lookup->operand;
 	ArrayType *list;
+	int length;
 
-	if (place->or_arms == 0 || !lookup->is_hashed)
-		return false;
-	list = DatumGetArrayTypeP(castNode(Const, lookup->operand)->constvalue);
-	return ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list)) > MAX_LIST_UNDER_OR;
+	if (!lookup->is_list || !IsA(constant, Const))
+		return contain_var_clause((Node *) lookup->operand) && is_costly_to_join(place);
+
+	/* The server sees for itself that a list of nothing finds nothing. */
+	if (constant->constisnull)
+		return true;
+	list = DatumGetArrayTypeP(constant->constvalue);
+	length = ArrayGetNItems(ARR_NDIM(list), ARR_DIMS(list));
+	return length == 0 || (place->or_arms > 0 && length > MAX_LIST_UNDER_OR);
 }
 
 /* Returns the conditions to be ANDed in place of the clause, or NIL to leave it. */
@@ -349,7 +356,7 @@ rewrite_lookup(const Place *place, Node *clause)
 
 	if (GROUPING_SETS_LOSE_ORDER && place->root->parse->groupingSets != NIL)
 		return NIL;
-	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) || is_too_long(place, &lookup) ||
+	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) || is_better_left_alone(place, &lookup) ||
 		!may_be_keyed(place->root, lookup.key) || could_reveal_id(place->root, &lookup))
 		return NIL;
 	ids = make_inverse(&lookup);

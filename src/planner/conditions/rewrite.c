@@ -21,9 +21,6 @@
 #include "planner/pruning/pruning.h"
 #include "planner/query/query.h"
 
-/* "t IN (x.a, x.b, ...)" is an OR too.  A join by each arm's bounds takes 100 kB to plan. */
-#define MAX_JOINING_ARMS 8
-
 static bool
 has_candidate(const Place *place, const List *conditions)
 {
@@ -122,7 +119,7 @@ is_better_left_alone(const Place *place, const Predicate *predicate)
 	if (predicate->form == FORM_IS_NULL)
 		return place->above_antijoin;
 
-	if (predicate->is_join && place->or_arms > MAX_JOINING_ARMS)
+	if (predicate->is_join && is_costly_to_join(place))
 		return true;
 
 	/* Bounds only slow a hash join of many rows, and would keep a semijoin from being turned round. */

@@ -127,6 +127,7 @@ typedef struct Place
 typedef List *(*Editor)(const Place *place, List *conditions);
 
 extern RelOptInfo *parent_of(PlannerInfo *root, const RelOptInfo *rel);
+extern const RelOptInfo *top_parent_of(PlannerInfo *root, const RelOptInfo *rel);
 extern bool edit_query_conditions(PlannerInfo *root, RelOptInfo *rel, Editor editor);
 extern bool edit_restrictions(PlannerInfo *root, RelOptInfo *rel, Editor editor);
 

@@ -25,6 +25,15 @@ parent_of(PlannerInfo *root, const RelOptInfo *rel)
 	return member ? root->simple_rel_array[member->parent_relid] : NULL;
 }
 
+/* The relation that the query names, which may be this one. */
+const RelOptInfo *
+top_parent_of(PlannerInfo *root, const RelOptInfo *rel)
+{
+	while (parent_of(root, rel) != NULL)
+		rel = parent_of(root, rel);
+	return rel;
+}
+
 /* An edit that the caller would not be allowed to run is dropped. */
 static bool
 edit_list(const Place *place, Editor editor, Node **conditions)
