@@ -65,6 +65,7 @@ test_example() {
 		printf '<?php require "%s/autoload.php"; ?>' Illuminate/Database Symfony/Component/Uid >"$work/load.php"
 		run_php -d auto_prepend_file="$work/load.php" examples/laravel/example.php
 		;;
+	*) echo "Nothing here runs the example $1." >&2 && exit 1 ;;
 	esac
 }
 

@@ -1,10 +1,8 @@
 # shellcheck shell=bash
-# Sourced by run.sh and lint.sh, at the top of the tree: installs current versions of the
+# Sourced by check.sh and test/test_lint.py, at the top of the tree: installs current versions of the
 # languages and frameworks, from conda-forge, npm and Debian unstable, and keeps them.
-source scripts/debian-suite.sh
-source scripts/die.sh
 
-kept=$PWD/build/clients unstable=$PWD/clients/unstable.sh
+kept=$PWD/build/clients debian=$PWD/scripts/debian.sh
 export CHECKPOINT_DISABLE=1 PIP_DISABLE_PIP_VERSION_CHECK=1 npm_config_update_notifier=false
 export npm_config_audit=false npm_config_fund=false
 
@@ -15,27 +13,18 @@ once() {
 	[ "$(cat "$dir.done" 2>/dev/null)" != "$*" ] || return 0
 	echo "Installing $1 in build/clients" >&2
 	rm -rf "$dir" "$dir.done" && mkdir -p "$kept"
-	"$2" "$dir" "${@:3}" >"$dir.log" 2>&1 || die "$(cat "$dir.log")"
+	"$2" "$dir" "${@:3}" >&2 || exit
 	echo "$*" >"$dir.done"
 }
 
 from_conda() {
-	micromamba create -y -p "$1" --override-channels -c conda-forge "${@:2}"
+	micromamba create --quiet -y -p "$1" --override-channels -c conda-forge "${@:2}"
 }
 
-# from_unstable DIR PATTERN PACKAGE...: those of the packages and their dependencies whose names
-# match.  They are only unpacked, so the system stays as it is.
-from_unstable() {
-	local deb names
-	mkdir -p "$1"
-
-	# Reading the suite's list takes longer than the rest, so do it once in a run.
-	if [ -z "${apt_state:-}" ]; then use_debian_suite "$kept/apt" deb sid || return; fi
-	rm -f "$apt_state"/*.deb
-	mapfile -t names < <(suite_apt_get -o Dir::State::status=/dev/null --simulate \
-		install --no-install-recommends "${@:3}" | awk '$1 == "Inst" { print $2 }' | grep -E "$2")
-	suite_apt_get -o APT::Sandbox::User="$(id -un)" download "${names[@]}" || return
-	for deb in "$apt_state"/*.deb; do dpkg-deb -x "$deb" "$1" || return; done
+# run_unstable NAME PROGRAM ARGUMENT...: it needs its release's C library, and so that release's loader.
+run_unstable() {
+	local loader=("$kept/$1"/usr/lib/*/ld-linux*.so.?)
+	"${loader[0]}" --library-path "${loader[0]%/*}" "$kept/$1/usr/bin/$2" "${@:3}"
 }
 
 # Django uses psycopg 3 where it finds it, so the older environment has only psycopg2.
@@ -53,31 +42,34 @@ need_node() {
 		(cd "$1" && npm ci --include=dev --ignore-scripts --loglevel=error >&2)
 }
 
-run_ruby() {
-	once ruby from_unstable . ruby-activerecord ruby-pg
-	"$unstable" "$kept/ruby" ruby "$@"
-}
+run_ruby() (
+	once ruby "$debian" unpack . ruby-activerecord ruby-pg
+	folders=("$kept"/ruby/usr/lib/{,*-linux-*/}ruby/{vendor_ruby/?.*,vendor_ruby,?.*})
+	gems=("$kept"/ruby/usr/{share,lib/*-linux-*}/rubygems-integration/* "$kept"/ruby/usr/lib/ruby/gems/*)
+	IFS=:
+	RUBYLIB="${folders[*]}" GEM_PATH="${gems[*]}" run_unstable ruby ruby "$@"
+)
 
 # Debian's autoloaders name each other by absolute paths.
 with_php_paths() {
-	from_unstable "$@" && find "$1/usr/share/php" -name '*autoload.php' -exec sed -i "s|'/usr/share/php|'$1/usr/share/php|g" {} +
+	"$debian" "$@" && find "$1/usr/share/php" -name '*autoload.php' -exec sed -i "s|'/usr/share/php|'$1/usr/share/php|g" {} +
 }
 
 run_php() {
-	once php with_php_paths . php-{cli,pgsql,illuminate-database,symfony-uid}
-	"$unstable" "$kept/php" "$(basename "$kept"/php/usr/bin/php?.?)" -n -d include_path="$kept/php/usr/share/php" \
+	once php with_php_paths unpack . php-{cli,pgsql,illuminate-database,symfony-uid}
+	run_unstable php "$(basename "$kept"/php/usr/bin/php?.?)" -n -d include_path="$kept/php/usr/share/php" \
 		-d extension_dir="$(echo "$kept"/php/usr/lib/php/2*)" -dextension={ctype,mbstring,pdo,pdo_pgsql} "$@"
 }
 
 need_java() {
 	command -v javac >/dev/null || scripts/packages.sh default-jdk-headless
-	once jdbc from_unstable jdbc libpostgresql-jdbc-java
+	once jdbc "$debian" unpack jdbc libpostgresql-jdbc-java
 }
 
 # go_on_example COMMAND: with Debian's libraries, which need no network.
 go_on_example() (
 	once go from_conda go-nocgo
-	once pgx from_unstable '^golang-(github-(jackc|oklog)|golang-x-(crypto|sync|text))' \
+	once pgx "$debian" unpack '^golang-(github-(jackc|oklog)|golang-x-(crypto|sync|text))' \
 		golang-github-{jackc-pgx-v5,oklog-ulid}-dev
 	export GO111MODULE=off GOPATH=$kept/pgx/usr/share/gocode GOCACHE=$kept/pgx/cache CGO_ENABLED=0
 	mkdir -p "$GOPATH/src/example" && cp examples/pgx/* "$GOPATH/src/example"
@@ -89,7 +81,7 @@ go_on_example() (
 # crates.  Clippy is the example's compiler, so that one build serves both the lint and the test.
 cargo_on_example() (
 	once rust from_conda rust
-	once crates from_unstable ^librust- librust-tokio-postgres-dev
+	once crates "$debian" unpack ^librust- librust-tokio-postgres-dev
 	cp -Rp examples/rust-postgres "$kept/crates" && cd "$kept/crates/rust-postgres" || exit
 	export PATH=$kept/rust/bin:$PATH CARGO_HOME=$PWD/home
 	RUSTC_WORKSPACE_WRAPPER=clippy-driver cargo "$1" --quiet --offline \

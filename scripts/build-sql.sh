@@ -1,42 +1,33 @@
 #!/usr/bin/env bash
-# build-sql.sh install|update: print that script, expanded from the fragments in sql/parts.
+# Write the present version's SQL scripts.  The update is the fragments in sql/parts/VERSION, and
+# the install script is the last release's and then those same fragments, so they cannot differ.
 set -euo pipefail
+shopt -s nullglob inherit_errexit
 cd "$(dirname "$0")/../sql/parts"
 export LC_ALL=C # so that fragments are in one order everywhere
 
-layout="layout snowflake_layout DEFAULT 'twitter'"
-epoch="epoch timestamptz DEFAULT '2000-01-01 05:00+00'"
-
-# expand FRAGMENT [NAME=VALUE ...]: print it with each @NAME@ replaced.
+# expand FRAGMENT [NAME=VALUE ...]: print it after an empty line, with each @NAME@ replaced.
 expand() {
 	local fragment=$1 pair edits=()
 	shift
-	for pair in "$@" "LAYOUT=$layout" "EPOCH=$epoch" \
-		'PURE=IMMUTABLE STRICT PARALLEL SAFE' 'GENERATOR=VOLATILE STRICT PARALLEL SAFE'; do
+	for pair in "$@" 'PURE=IMMUTABLE STRICT PARALLEL SAFE' 'GENERATOR=VOLATILE STRICT PARALLEL SAFE'; do
 		edits+=(-e "s|@${pair%%=*}@|${pair#*=}|g")
 	done
-	sed "${edits[@]}" "$fragment.sql.in"
 	echo
+	sed "${edits[@]}" "$fragment.sql.in"
 }
 
-# operators LEFT RIGHT WIDTH: the six comparisons; private ones if the types differ.
+# operators TYPE WIDTH: the six comparisons.
 operators() {
-	local left=$1 right=$2 width=$3 test op commutator negator estimator comment
+	local test op commutator negator estimator comment
 	while read -r test op commutator negator estimator comment; do
-		local function=${left}_$test restrict=pg_catalog.${estimator}sel mark='' support='' flags=''
-		if [ "$left" != "$right" ]; then
-			function+=_$right mark='~' comment="internal: $op across ulid and uuid"
-			[ "$test" != eq ] || support=' SUPPORT ksid_mixed_eq_support'
-		elif [[ $estimator == scalar* ]]; then
-			restrict=ksid_range_selectivity
-		fi
+		local restrict=pg_catalog.${estimator}sel flags=''
+		[[ $estimator != scalar* ]] || restrict=ksid_range_selectivity
 		[ "$test" != eq ] || flags=', HASHES, MERGES'
 
-		expand operator "LEFT=$left" "RIGHT=$right" "WIDTH=$width" "TEST=$test" \
-			"FUNCTION=$function" "SUPPORT=$support" "OP=$mark$op$mark" \
-			"COMMUTATOR=$mark$commutator$mark" "NEGATOR=$mark$negator$mark" \
-			"RESTRICT=$restrict" "JOIN=pg_catalog.${estimator}joinsel" "FLAGS=$flags" \
-			"COMMENT=$comment"
+		expand operator "LEFT=$1" "RIGHT=$1" "WIDTH=$2" "TEST=$test" "FUNCTION=$1_$test" SUPPORT= \
+			"OP=$op" "COMMUTATOR=$commutator" "NEGATOR=$negator" "RESTRICT=$restrict" \
+			"JOIN=pg_catalog.${estimator}joinsel" "FLAGS=$flags" "COMMENT=$comment"
 	done <<-END
 		eq =  =  <> eq       Equal.
 		ne <> <> =  neq      Not equal.
@@ -58,98 +49,30 @@ horizon_function() {
 	echo "ALTER FUNCTION $1_horizon() SUPPORT ksid_timestamp_support;"
 }
 
-# id_type TYPE WIDTH COMMENT
+# id_type TYPE WIDTH COMMENT...
 id_type() {
-	expand type "TYPE=$1" "SYMBOL=$1" "WIDTH=$2" "SEND=send$2" "COMMENT=$3"
-	operators "$1" "$1" "$2"
+	expand type "TYPE=$1" "SYMBOL=$1" "WIDTH=$2" "SEND=send$2" "COMMENT=${*:3}"
+	operators "$1" "$2"
 	time_functions "$1" "$1"
 	expand id-type "TYPE=$1" "WIDTH=$2"
-	expand "$1"
 }
 
-version_1_0_0() {
-	expand planner
+version=$(../../scripts/version.sh)
+released=$(sed -n 's|.*  sql/ksid--\([0-9.]*\)\.sql$|\1|p' ../../test/release/released.sha256)
+previous=$(grep -vxF "$version" <<<"$released" | sort -V | tail -n 1)
 
-	id_type ulid 16 'A ULID: 16 bytes, written as 26 digits of Crockford base 32. Also reads a UUID.'
-	id_type ksuid 20 'A KSUID: 20 bytes, written as 27 digits of base 62.'
-	id_type flake 16 'A Boundary Flake: 16 bytes, written as 1 to 22 digits of base 62.'
+# A line "-- expand: COMMAND" in a fragment first runs one of the functions above.
+added=$(for fragment in "$version"/*.sql.in; do
+	while read -ra command; do "${command[@]}"; done < <(sed -n 's/^-- expand: //p' "$fragment")
+	expand "${fragment%.sql.in}"
+done)
+install=$(sed 's/@COMMAND@/CREATE EXTENSION ksid/' header.sql.in && sed '1,/^\\echo/d' "../ksid--$previous.sql")
+update=$(sed 's/@COMMAND@/ALTER EXTENSION ksid UPDATE/' header.sql.in && expand note-update)
 
-	operators ulid uuid 16
-	operators uuid ulid 16
-	expand ulid-uuid
-	expand ulid-uuid-order FAMILY=ulid_ops METHOD=btree
-	expand ulid-uuid-order FAMILY=ulid_minmax_ops METHOD=brin
-	expand ulid-uuid-order FAMILY=ulid_minmax_multi_ops METHOD=brin
-
-	for version in 6 7 8; do
-		time_functions "uuidv$version" uuid
-	done
-	expand uuid
-
-	expand type TYPE=snowflake_layout SYMBOL=layout WIDTH=14 SEND=layout_send \
-		'COMMENT=The epoch, tick and fields of a Snowflake: a preset, a preset with an epoch, or a list of fields.'
-	time_functions snowflake bigint "$layout" snowflake_layout
-	expand snowflake
-
-	time_functions simpleflake bigint "$epoch" timestamptz
-	expand simpleflake
-
-	expand mark
-	expand tools
-}
-
-gist_and_gin() {
-	expand gist-key WIDTH=16 KEY_WIDTH=32
-	expand gist-key WIDTH=20 KEY_WIDTH=40
-	expand gist-gin TYPE=ulid WIDTH=16
-	expand gist-gin TYPE=ksuid WIDTH=20
-	expand gist-gin TYPE=flake WIDTH=16
-	expand ulid-uuid-order FAMILY=ulid_ops METHOD=gin
-	expand uuid-classes
-	expand without-overlaps
-}
-
-version_1_1_0() {
-	expand time-order
-	gist_and_gin
-	for type in ulid ksuid flake; do
-		expand id-text "TYPE=$type"
-	done
-	expand ulid-spelling
-	expand drop-partitions
-	expand check
-
-	expand horizon-holders
-	for pair in ulid:ulid ksuid:ksuid flake:flake uuidv{6,7,8}:uuid; do
-		expand horizon "F=${pair%:*}" "TYPE=${pair#*:}" OPTION= OPTION_TYPE=
-	done
-	expand horizon F=snowflake TYPE=bigint "OPTION=$layout" OPTION_TYPE=snowflake_layout
-	expand horizon F=simpleflake TYPE=bigint "OPTION=$epoch" OPTION_TYPE=timestamptz
-}
-
-# What the present version adds to the last release: the fragments in the folder of its name.
-# Both scripts hold them, so they cannot differ.  A line "-- expand: COMMAND" in one first runs
-# a function of this file.
-additions() {
-	local fragment command
-	shopt -s nullglob
-	for fragment in "$(../../scripts/version.sh)"/*.sql.in; do
-		while read -ra command; do "${command[@]}"; done < <(sed -n 's/^-- expand: //p' "$fragment")
-		expand "${fragment%.sql.in}"
-	done
-}
-
-case "$*" in
-install)
-	expand header 'COMMAND=CREATE EXTENSION ksid'
-	version_1_0_0
-	version_1_1_0
-	additions
-	;;
-update)
-	expand header 'COMMAND=ALTER EXTENSION ksid UPDATE'
-	expand note-update
-	additions
-	;;
-*) echo "Usage: $0 install|update" >&2 && exit 2 ;;
-esac | sed '$d'
+if ! grep -qxF "$version" <<<"$released"; then
+	printf '%s\n' "$install" "$added" >"../ksid--$version.sql"
+	printf '%s\n' "$update" "$added" >"../ksid--$previous--$version.sql"
+elif ! printf '%s\n' "$install" "$added" | diff -u "../ksid--$version.sql" -; then
+	echo "Version $version is released, so its scripts cannot change. Raise the version in ksid.control: see sql/README.md." >&2
+	exit 1
+fi

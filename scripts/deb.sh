@@ -20,14 +20,7 @@ mkdir "$work/ksid"
 tar -c --exclude=./.git --exclude=./build --exclude=node_modules . | tar -x --no-same-owner -C "$work/ksid"
 
 unset MAKEFLAGS MAKELEVEL MFLAGS PG_CONFIG
-(
-	cd "$work/ksid"
-	pg_buildext updatecontrol
-	dpkg-buildpackage --build=binary --no-sign
-) >"$work/log" 2>&1 || {
-	cat "$work/log" >&2
-	exit 1
-}
+(cd "$work/ksid" && pg_buildext updatecontrol && DH_QUIET=1 MAKEFLAGS=-s dpkg-buildpackage --build=binary --no-sign)
 
 for package in "$work"/*-ksid_*.deb; do
 	cp "$package" .

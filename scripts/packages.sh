@@ -9,13 +9,8 @@ set -euo pipefail
 
 # The major version of the PostgreSQL in use, or else of the distribution's own.
 major() {
-	local installed
-	installed=$(find /usr/lib/postgresql -maxdepth 3 -name initdb 2>/dev/null | cut -d/ -f5 | sort -n | tail -n 1)
-	if [ -n "$installed" ]; then
-		echo "$installed"
-	else
+	find /usr/lib/postgresql -maxdepth 3 -name initdb 2>/dev/null | cut -d/ -f5 | sort -n | tail -n 1 | grep . ||
 		apt-cache depends postgresql 2>/dev/null | sed -n 's/.*Depends: postgresql-\([0-9]*\)$/\1/p'
-	fi
 }
 
 # @ stands for the major version.
@@ -26,7 +21,7 @@ packages_of() {
 	demo) echo python3-{charset-normalizer,clevercsv} ;;
 	test) echo "$(packages_of demo)" postgresql-@-pgtap libtap-parser-sourcehandler-pgtap-perl libfaketime python3-psycopg python3-pytest{,-xdist} ;;
 	bench) echo python3-psycopg python3-matplotlib valgrind ;;
-	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy python3-psycopg ;;
+	lint) echo clang-format clang-tidy shellcheck shfmt black flake8 mypy rubocop python3-{psycopg,pytest} ;;
 	cross) echo qemu-user gcc-{aarch64-linux-gnu,arm-linux-gnueabihf,s390x-linux-gnu} libc6-dev-{arm64,armhf,s390x}-cross ;;
 	fuzz) echo clang libclang-rt-dev ;;
 	deb) echo build-essential debhelper postgresql-server-dev-all ;;
@@ -44,10 +39,6 @@ missing() {
 	done
 }
 
-as_root() {
-	if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
-}
-
 # Through /dev/tty, as sudo asks for its password: the caller may have redirected the rest.
 may_use_sudo() {
 	local answer
@@ -59,11 +50,7 @@ may_use_sudo() {
 	read -r answer </dev/tty && [[ $answer =~ ^[Yy]([Ee][Ss])?$ ]]
 }
 
-wanted=()
-for group in "$@"; do
-	read -ra list <<<"$(packages_of "$group")"
-	wanted+=("${list[@]}")
-done
+read -ra wanted <<<"$(for group in "$@"; do packages_of "$group"; done | xargs)"
 
 if ! command -v apt-get >/dev/null; then
 	echo "This needs your system's equivalents of these Debian packages: ${wanted[*]//@/NN}" >&2
@@ -71,13 +58,14 @@ if ! command -v apt-get >/dev/null; then
 fi
 [ -n "$(missing)" ] || exit 0
 
-if [ "$(id -u)" != 0 ] && ! may_use_sudo; then
-	echo "Packages are missing. As root, run: apt-get install $(missing | xargs)" >&2
-	exit 1
+as_root=(env)
+if [ "$(id -u)" != 0 ]; then
+	may_use_sudo || { echo "Packages are missing. As root, run: apt-get install $(missing | xargs)" >&2 && exit 1; }
+	as_root=(sudo env)
 fi
 
 echo "Some packages are missing; updating apt's lists to install them." >&2
-as_root apt-get update -qq >&2
+"${as_root[@]}" apt-get update -qq >&2
 mapfile -t absent < <(missing)
 echo "Installing: ${absent[*]}" >&2
-as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=120 --no-install-recommends "${absent[@]}" </dev/null >/dev/null
+"${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq -o DPkg::Lock::Timeout=120 --no-install-recommends "${absent[@]}" </dev/null >/dev/null

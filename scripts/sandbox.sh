@@ -1,27 +1,28 @@
 #!/usr/bin/env bash
-# sandbox.sh [--released] [--in-memory] [--needs GROUP]... COMMAND...
+# sandbox.sh [--released] [--in-memory] [--needs GROUP]... [--serve OPTIONS] COMMAND...
 #
-# Run COMMAND with a private PostgreSQL that has ksid installed, then remove it all.
-# The command runs in a copy of the source tree, and never as root.  It finds:
+# Run COMMAND with a private PostgreSQL that has ksid installed, then remove it all.  It finds:
 #
 #   PATH         the private server's programs first
 #   PG_CONFIG    what to build against
 #   TMPDIR       where to put clusters; any still running at the end are stopped
-#   KSID_INPUT   a readable copy of the file or folder $SANDBOX_INPUT, if that is set
+#   KSID_INPUT   a readable copy of the folder $SANDBOX_INPUT, if that is set
 #   KSID_OUTPUT  a folder whose contents end up in ./build
 #   OLD_BINDIR   the programs of conda-forge's version $OLD_PG, with ksid, if that is set
 #
-# With --released it also finds RELEASED_BINDIR: a second copy of the same PostgreSQL, with
-# the last release of ksid.  That is built from git's history.  It is unset without that, or
-# if this PostgreSQL is too new for the release.
+# So that it can start servers, it runs in a copy of the source tree, and never as root.  With
+# --serve it runs in the tree itself, and libpq leads to a server that has those options of postgres.
+#
+# With --released it also finds RELEASED_BINDIR, if git's history has the last release of ksid:
+# a second copy of the same PostgreSQL, with that release.
 #
 # With --in-memory, TMPDIR is in /dev/shm if that has room: making clusters and databases
 # there takes a fraction of the time.
 #
-# PG_CONFIG or PG chooses the server (see tasks.mk), and COPT adds compiler flags.
+# PG_CONFIG or PG chooses the server (see tasks.mk), unless FROM_DEBIAN holds a function of
+# debian.sh and its arguments.  COPT adds compiler flags.
 set -euo pipefail
 
-invoked_in=$PWD
 cd "$(dirname "$0")/.."
 source=$PWD
 
@@ -30,26 +31,12 @@ die() {
 	exit 1
 }
 
-# Print a step's output only if it fails.
-quietly() {
-	"$@" >"$box/step.log" 2>&1 || {
-		cat "$box/step.log" >&2
-		return 1
-	}
-}
-
 clean_up() {
 	local file pid
 	while read -r file; do
-		pid=$(head -n 1 "$file")
-
-		# After a crash the number in the file may be some other process's.
-		if [[ $(ps -o args= -p "$pid" 2>/dev/null) == *"$box"* ]] && kill -QUIT "$pid"; then
-			for _ in {1..100}; do
-				kill -0 "$pid" 2>/dev/null || break
-				sleep 0.1
-			done
-		fi
+		# After a crash the number in the file may be some other process's, so the command must match too.
+		pid=$(pgrep -F "$file" -f "$box") || continue
+		{ kill -QUIT "$pid" && timeout 10 tail --pid="$pid" -s 0.1 -f /dev/null; } || true
 	done < <(find "$box/tmp/" -name postmaster.pid)
 
 	if [ -n "$(ls -A "$box/output")" ]; then
@@ -91,8 +78,8 @@ mirror_installation() {
 conda_installation() {
 	local root=$1 major=$2
 	command -v micromamba >/dev/null || die "PostgreSQL $major comes from conda-forge, which needs micromamba."
-	quietly micromamba create -y -p "$root" --override-channels -c conda-forge \
-		"postgresql=$major" gcc_linux-64 sysroot_linux-64=2.17
+	micromamba create --quiet -y -p "$root" --override-channels -c conda-forge \
+		"postgresql=$major" gcc_linux-64 sysroot_linux-64=2.17 >&2
 	bindir=$root/bin pg_config=$root/bin/pg_config destdir=''
 }
 
@@ -104,9 +91,9 @@ install_server() {
 	if [ -n "$major" ]; then conda_installation "$root" "$major"; else mirror_installation "$root"; fi
 
 	echo "Building ksid $("$tree/scripts/version.sh") for $("$pg_config" --version)" >&2
-	quietly make -s -C "$tree" PG_CONFIG="$pg_config" clean
-	PATH=$PATH:$bindir quietly make -s -C "$tree" -j "$(getconf _NPROCESSORS_ONLN)" \
-		PG_CONFIG="$pg_config" DESTDIR="$destdir" install
+	make -s -C "$tree" PG_CONFIG="$pg_config" clean >&2
+	PATH=$PATH:$bindir make -s -C "$tree" -j "$(getconf _NPROCESSORS_ONLN)" \
+		PG_CONFIG="$pg_config" DESTDIR="$destdir" install >&2
 
 	# pgTAP is plain SQL, so Debian's copy serves any server.
 	extensions=$("$bindir/pg_config" --sharedir)/extension
@@ -116,7 +103,7 @@ install_server() {
 }
 
 install_release() {
-	local commit server tree=$box/released-source
+	local commit tree=$box/released-source
 	commit=$(<test/release/released.commit)
 	if ! [ -e .git ] || ! git cat-file -e "$commit" 2>/dev/null; then
 		echo "The last release is not installed: this tree has no git history with commit $commit." >&2
@@ -125,48 +112,32 @@ install_release() {
 	mkdir "$tree"
 	git archive "$commit" | tar -x --no-same-owner -C "$tree"
 
-	server=${major:-$("$chosen" --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')}
-	if ! grep '^supported=' "$tree/test/matrix.sh" | grep -qw "$server"; then
-		echo "The last release is not installed: it does not support PostgreSQL $server." >&2
-		return
-	fi
-
 	# A released commit cannot be mended to please a newer compiler.
 	COPT="${COPT:-} -Wno-error" install_server "$box/released" "$tree" "$major"
 	export RELEASED_BINDIR=$bindir
 }
 
-groups=(build) released=false in_memory=false memory=''
+groups=(build) released=false in_memory=false memory='' serve=''
 while true; do
 	case ${1:-} in
 	--needs) groups+=("$2") && shift 2 ;;
+	--serve) serve=$2 && shift 2 ;;
 	--released) released=true && shift ;;
 	--in-memory) in_memory=true && shift ;;
 	*) break ;;
 	esac
 done
 
-input=${SANDBOX_INPUT:-}
-[[ -z $input || $input == /* ]] || input=$invoked_in/$input
-[[ -z $input || -r $input ]] || die "Cannot read $SANDBOX_INPUT."
-
-pg_config=${PG_CONFIG:-pg_config}
-major=${PG:-}
+chosen=${PG_CONFIG:-pg_config} major=${PG:-}
+[ "$major" != 19 ] || : "${FROM_DEBIAN:=server 19}" # conda-forge has none yet
+read -ra from_debian <<<"${FROM_DEBIAN:-}"
 
 # Debian's client packages bring pg_config and PGXS too, so look for a header.
-if [[ -z $major && $pg_config == pg_config ]] &&
+if [[ -z $major && $chosen == pg_config ]] &&
 	! [[ -e $(pg_config --includedir-server 2>/dev/null)/postgres.h && -x $(pg_config --bindir)/initdb ]]; then
 	groups+=(server)
 fi
 scripts/packages.sh "${groups[@]}"
-
-if [ -z "$major" ]; then
-	pg_config=$(command -v "$pg_config") || die "Cannot find pg_config. Set PG_CONFIG to its path."
-	[[ $pg_config == /* ]] || pg_config=$PWD/$pg_config
-	if [ -d "$("$pg_config" --bindir)/../conda-meta" ]; then
-		major=$("$pg_config" --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
-	fi
-fi
 
 # Not under TMPDIR: the path must be short enough for a socket, and open to "nobody".
 box=$(mktemp -d /tmp/ksid.XXXXXX)
@@ -181,36 +152,51 @@ trap clean_up EXIT
 trap 'exit 1' TERM HUP
 trap : INT # psql takes Ctrl-C for itself; anything else dies of it, and ends this too
 
-unset MAKEFLAGS MAKELEVEL MFLAGS RELEASED_BINDIR "${!PG@}"
+unset MAKEFLAGS MAKELEVEL MFLAGS FROM_DEBIAN RELEASED_BINDIR "${!PG@}"
 umask 022
-chmod 755 "$box" "$box/input"
+chmod 755 "$box" "$box/tmp/"
+
+if [ ${#from_debian[@]} -gt 0 ]; then
+	chosen=$(scripts/debian.sh "$box/debian" "${from_debian[@]}") major=''
+elif [ -z "$major" ]; then
+	chosen=$(command -v "$chosen") || die "Cannot find pg_config. Set PG_CONFIG to its path."
+	[[ $chosen == /* ]] || chosen=$PWD/$chosen
+	[ ! -d "$("$chosen" --bindir)/../conda-meta" ] || major=$("$chosen" --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
+fi
 
 # Status 1 only says that a folder changed meanwhile, as another command's output makes it do.
 { tar -c --exclude=./.git --exclude=./build --exclude=node_modules . || [ $? = 1 ]; } |
 	tar -x --no-same-owner -C "$box/source"
 
-if [ -n "$input" ]; then
-	export KSID_INPUT=$box/input/${input##*/}
-	cp -RL "$input" "${KSID_INPUT%/}"
+if [ -n "${SANDBOX_INPUT:-}" ]; then
+	export KSID_INPUT=$box/input
+	cp -RL "$SANDBOX_INPUT/." "$KSID_INPUT"
 fi
-chosen=$pg_config
 if [ -n "${OLD_PG:-}" ]; then
 	install_server "$box/old" "$box/source" "$OLD_PG"
 	export OLD_BINDIR=$bindir
 fi
 if $released; then install_release; fi
 install_server "$box/pg" "$box/source" "$major"
-
 export PATH=$bindir:$PATH PG_CONFIG=$pg_config TMPDIR=$box/tmp KSID_OUTPUT=$box/output
-cd "$box/source"
 
-if [ "$(id -u)" = 0 ]; then
-	chown -R nobody "$box"/{source,tmp/,input,output}
+owner=$(id -u) as_owner=(env)
+if [ "$owner" = 0 ]; then
+	owner=nobody as_owner+=(-u CCACHE_DIR -u XDG_CACHE_HOME HOME="$box/tmp" USER=nobody LOGNAME=nobody
+		setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups)
+fi
+
+if [ -n "$serve" ]; then
+	export PGHOST=$TMPDIR/server PGDATA=$TMPDIR/server/data PGUSER=postgres PGDATABASE=postgres
+	install -d -m 700 -o "$owner" "$PGHOST"
+	cd "$PGHOST"
+	"${as_owner[@]}" initdb --no-sync --no-locale -E UTF8 -U postgres --auth-local=trust --auth-host=scram-sha-256 >/dev/null
+	"${as_owner[@]}" pg_ctl start --silent --log=log --options="-F -h '' -k $PGHOST $serve" || die "$(<log)"
+	cd "$source" && "$@"
+else
+	chown -R "$owner" "$box"/{source,tmp/,input,output}
 
 	# Folders only: conda's files are hard links into its cache.
-	find "$box/pg" ${RELEASED_BINDIR:+"$box/released"} -type d -exec chown nobody {} +
-	HOME=$box/tmp USER=nobody LOGNAME=nobody \
-		env -u CCACHE_DIR -u XDG_CACHE_HOME setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@"
-else
-	"$@"
+	find "$box/pg" ${RELEASED_BINDIR:+"$box/released"} -type d -exec chown "$owner" {} +
+	cd "$box/source" && "${as_owner[@]}" "$@"
 fi

@@ -177,6 +177,8 @@ class Cluster:
     def start(self, wrapper: Sequence[str] = ()) -> Cluster:
         """wrapper is a command to run the server under, such as valgrind."""
         env = dict(os.environ)
+        if "SERVER_PRELOAD" in env:  # the sanitizers' runtime, from test/memory.sh
+            env["LD_PRELOAD"] = env["SERVER_PRELOAD"]
         if self.fake_clock:
             env["LD_PRELOAD"] = libfaketime()
             env["FAKETIME_TIMESTAMP_FILE"] = str(self.dir / "clock")

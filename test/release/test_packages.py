@@ -1,4 +1,4 @@
-"""The checks of test/packages.sh, which leaves the packages in $KSID_INPUT.
+"""The checks of "make test-packages", which leaves the packages in $KSID_INPUT.
 
 They run inside sandbox.sh, so the installation that they change is a private one.
 """
@@ -18,7 +18,7 @@ from manual import blocks
 from released import folder
 
 PACKAGES = Path(os.environ["KSID_INPUT"])
-ZIP = PACKAGES / f"ksid-{VERSION}.zip"
+ZIP = PACKAGES / f"present/ksid-{VERSION}.zip"
 BINDIR = os.path.dirname(shutil.which("postgres"))
 EXTENSIONS = folder(BINDIR, "--sharedir") / "extension"
 MAJOR = Path(BINDIR).parent.name

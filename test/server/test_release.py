@@ -13,9 +13,9 @@ from pathlib import Path
 import psycopg
 import pytest
 import released
+from formats import VERSION
 from manual import ROOT
 
-VERSION = subprocess.check_output([ROOT / "scripts/version.sh"], text=True).strip()
 SCRIPT = f"sql/ksid--{VERSION}.sql"
 RELEASED = "test/release/released.sha256"
 
@@ -171,20 +171,14 @@ def test_dropped_c_symbol_is_found(bare, scratch):
 @pytest.fixture
 def released_tree(tmp_path):
     """A tree in which the present version is released, whether or not it really is."""
-    for folder in ("scripts", "sql", "debian", "test/release"):
+    for folder in ("scripts", "sql", "debian", "docs", "test/lib", "test/release"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    for file in ("ksid.control", "META.json"):
+    for file in ("Makefile", "ksid.control", "META.json"):
         shutil.copy(ROOT / file, tmp_path)
     listing = subprocess.check_output("sha256sum sql/ksid--*.sql", shell=True, cwd=tmp_path)
     (tmp_path / RELEASED).write_bytes(listing)
     assert script_faults(tmp_path) == []
     return tmp_path
-
-
-def generate_fails(tree, *options):
-    done = subprocess.run([tree / "scripts/generate.sh", *options], capture_output=True, text=True)
-    assert done.returncode == 1
-    return done.stdout + done.stderr
 
 
 def test_changed_script_is_found(released_tree):
@@ -201,33 +195,44 @@ def test_lost_and_stray_scripts_are_found(released_tree):
     ]
 
 
-def test_generate_leaves_a_released_script_alone(released_tree):
-    with open(released_tree / "sql/parts/tools.sql.in", "a") as part:
-        part.write(ADDITION)
-    assert f"Version {VERSION} is released" in generate_fails(released_tree)
-    assert script_faults(released_tree) == []
-
-
-def test_checksums_are_not_recorded_twice(released_tree):
+@pytest.mark.parametrize("target", ["generated", "record-release"])
+def test_released_version_is_left_alone(released_tree, target):
     """The tree has no git tag to say that the version is released."""
     before = (released_tree / RELEASED).read_text()
-    with open(released_tree / "sql/parts/tools.sql.in", "a") as part:
-        part.write(ADDITION)
-    done = subprocess.run([released_tree / "scripts/record-release.sh"], capture_output=True)
-    assert done.returncode == 1
-    assert f"Version {VERSION} is released".encode() in done.stderr
+    (released_tree / f"sql/parts/{VERSION}/added.sql.in").write_text(ADDITION)
+    done = subprocess.run(["make", "-C", released_tree, target], capture_output=True, text=True)
+    assert done.returncode != 0 and f"Version {VERSION} is released" in done.stderr
     assert (released_tree / RELEASED).read_text() == before
     assert script_faults(released_tree) == []
 
 
-def test_new_version_makes_the_derived_files_stale(released_tree):
-    control = released_tree / "ksid.control"
+def start_version(tree, fragment):
+    """Make 999.0.0 with that fragment, and return what both its scripts add."""
+    control = tree / "ksid.control"
     control.write_text(control.read_text().replace(VERSION, "999.0.0"))
-    output = generate_fails(released_tree, "--check")
-    scripts = f"sql/ksid--999.0.0.sql sql/ksid--{VERSION}--999.0.0.sql"
-    assert f"Out of date: {scripts} META.json debian/changelog" in output
-    assert output.count('+      "version": "999.0.0"') == 1
-    assert (released_tree / "META.json").read_text() == (ROOT / "META.json").read_text()
+    (tree / "sql/parts/999.0.0").mkdir()
+    (tree / "sql/parts/999.0.0/new.sql.in").write_text(fragment)
+    subprocess.run([tree / "scripts/build-sql.sh"], check=True)
+
+    update = (tree / f"sql/ksid--{VERSION}--999.0.0.sql").read_text()
+    added = update.partition("DROP FUNCTION ksid_note_update();\n")[2]
+    assert (tree / "sql/ksid--999.0.0.sql").read_text() == (ROOT / SCRIPT).read_text() + added
+    return added
+
+
+def test_new_version_reaches_the_derived_files(released_tree, new_server):
+    assert start_version(released_tree, ADDITION) == f"\n{ADDITION}"
+    env = new_server().start().environment()
+    subprocess.run(["scripts/generate.sh"], cwd=released_tree, env=env, check=True)
+    assert (released_tree / "META.json").read_text().count("999.0.0") == 3
+    assert "(999.0.0-1)" in (released_tree / "debian/changelog").read_text()
+
+
+def test_new_type_expands_as_the_guide_says(released_tree):
+    fragment = "-- expand: id_type xid 16 A new ID.\n-- expand: horizon_function xid xid\n"
+    added = start_version(released_tree, fragment)
+    assert all(text in added for text in ("'A new ID.'", "xid_lt", "xid_timestamp", "xid_horizon"))
+    assert not re.search("@[A-Z_]+@", added)
 
 
 def test_meta_json_follows_the_pgxn_specification():
@@ -240,6 +245,7 @@ def test_meta_json_follows_the_pgxn_specification():
 
     provided = meta["provides"]["ksid"]
     assert meta["version"] == provided["version"] == VERSION
+    assert re.fullmatch(r"\d+\.\d+\.\d+", VERSION)
     assert provided["file"] == SCRIPT
     assert (ROOT / provided["docfile"]).exists()
     assert all(re.fullmatch(r"[^/\\\x00-\x1f]{2,255}", tag) for tag in meta["tags"])
