@@ -178,7 +178,7 @@ def report(counts: Counter[str], seconds: float) -> bool:
         f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
         f" without the rewrite, and {counts['server bugs']} were right only with it."
     )
-    print(f"{counts['costly once']} cost too much, but not when run alone with every plan and statistics.")
+    print(f"{counts['costly once']} cost too much, but not alone, with every plan and statistics.")
     fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total
     if not fair:
         print("Too few statements were rewritten, or gave rows, for the run to count.")

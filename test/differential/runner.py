@@ -15,7 +15,7 @@ from typing import NamedTuple
 from cluster import Cluster, wait_until
 from plans import build_library
 from schema import MAKE_HYPERTABLE
-from statements import JOINED, TWO_EXTREMES, Statement
+from statements import JOINED, LATERAL, TWO_EXTREMES, Statement
 
 PRELUDE = [
     "SET client_min_messages = error",
@@ -42,6 +42,10 @@ JOIN_LIMITS = {"kB to plan": (10, 1024)}
 
 # Once an index can serve min() and max(), the server plans the table again for each of them.
 EXTREMES_LIMITS = LIMITS | {"kB to plan": (6, 1024)}
+
+# A scan in order reads two pages of each partition's index, where the plain scan of an empty
+# partition reads none. Under LATERAL it does so again for each row of x.
+LATERAL_BUFFERS = {"buffers": (3, 1500)}
 
 # The server has bugs of its own in pruning and in index scans. This plan avoids them.
 PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"]
@@ -203,6 +207,7 @@ def difference(statement: Statement, on: Outcome, off: Outcome) -> str | None:
 
 def excess(statement: Statement, on: Outcome, off: Outcome) -> str | None:
     limits = EXTREMES_LIMITS if TWO_EXTREMES in statement.features else LIMITS
+    limits = limits | LATERAL_BUFFERS if LATERAL in statement.features else limits
     limits = JOIN_LIMITS if JOINED in statement.features else limits
     if on.sqlstate == off.sqlstate == SUCCESS:
         for (unit, (factor, allowance)), ours, theirs in zip(limits.items(), on.costs, off.costs):

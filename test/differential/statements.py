@@ -45,6 +45,7 @@ PARALLEL += ["min_parallel_index_scan_size = 0"]
 
 JOINED = "time in a join"
 TWO_EXTREMES = "two extremes"
+LATERAL = "lateral"
 
 DIRECTIONS = ["", "", "", " DESC", " DESC", " DESC", " NULLS FIRST", " DESC NULLS LAST"]
 JOINS = ["JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN"]
@@ -244,6 +245,7 @@ class Writer:
             self.statement.features.add(TWO_EXTREMES)
         select = f"SELECT {', '.join(calls)} FROM {source}"
         if self.chance(0.1):
+            self.statement.features.add(LATERAL)
             return f"SELECT x.k, s.* FROM x, LATERAL ({select} WHERE t.tenant = x.tenant) s"
         return select + self.filter(t, 0.6) + (" GROUP BY t.tenant" if self.chance(0.05) else "")
 
