@@ -69,6 +69,16 @@ def test_members_of_a_union_share_the_ranges(db):
     assert "ksid_time_bound" in plan and " OR " not in plan
 
 
+def test_two_short_lists_do_not_both_get_ranges_for_every_partition(db):
+    make_events(db, partitioned=True)
+    db.rows("SET timezone = UTC")
+    days = "::date IN ('2024-01-10', '2024-01-20', '2024-02-10')"
+    assert " OR " in db.plan(f"{COUNT}{days}")
+    both = f"{COUNT}{days} AND ulid_timestamp(id){days.replace('-20', '-21')}"
+    assert "ksid_time_bound" in db.plan(both) and " OR " not in db.plan(both)
+    assert checked_rows(db, both) == db.rows(f"{COUNT}::date IN ('2024-01-10', '2024-02-10')")
+
+
 def test_long_list_with_a_time_that_the_clocks_skip(db):
     """02:30 is read as 03:30, and so is later than the list's last time."""
     db.rows(

@@ -23,7 +23,7 @@
 /* So many constant ranges may be planned for one list, over all the tables that it reaches. */
 #define MAX_RANGES 64
 
-/* However many tables there are, a list this short gets a range for each time. */
+/* However many tables there are, a query's one list gets a range for each time if it is this short. */
 #define FEW_RANGES 3
 
 /* The same where the ranges let the planner skip partitions, which pays for more of them. */
@@ -42,6 +42,23 @@ is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
 		   equal(strip_relabels(linitial(rel->partexprs[0])), predicate->subject.column);
 }
 
+static bool
+finds_second_list(Node *node, int *count)
+{
+	if (node != NULL && IsA(node, ScalarArrayOpExpr) &&
+		is_time_type(exprType(linitial(((ScalarArrayOpExpr *) node)->args))))
+		return ++*count > 1;
+	return expression_tree_walker(node, AS_WALKER(finds_second_list), count);
+}
+
+static bool
+has_several_lists(const PlannerInfo *root)
+{
+	int count = 0;
+
+	return finds_second_list((Node *) root->parse->jointree, &count);
+}
+
 static int
 most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
@@ -51,7 +68,7 @@ most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate
 	if (IsA(predicate->operand, Const) && !predicate->steps.knows_a_zone)
 		return Max(ranges, is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
 	if (IsA(predicate->operand, Const) || IsA(predicate->operand, ArrayExpr))
-		return Max(ranges / RUN_TIME_COST, FEW_RANGES);
+		return Max(ranges / RUN_TIME_COST, has_several_lists(root) ? 1 : FEW_RANGES);
 
 	/* Any other expression would be computed again for each range. */
 	if (IsA(predicate->operand, Param) || IsA(predicate->operand, Var))
@@ -166,7 +183,8 @@ has_another_key(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predi
  * for a narrow one, though the first may span the table, and so would pass over a better index.
  */
 static List *
-bound_unknown_array(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate, int ranges)
+bound_unknown_array(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate,
+					int ranges)
 {
 	Predicate on_array = *predicate;
 	List *arms = NIL;
