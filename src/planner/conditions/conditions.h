@@ -87,7 +87,8 @@ extern List *make_guards(const List *predicates);
 
 /* lists.c */
 
-extern Translation translate_list(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate);
+extern Translation translate_list(PlannerInfo *root, const RelOptInfo *rel,
+								  const Predicate *predicate);
 
 /* index_use.c */
 

@@ -302,5 +302,6 @@ bool
 is_costly_to_join(const Place *place)
 {
 	return place->or_arms > 0 &&
-		   count_tables(place->root, top_parent_of(place->root, place->rel)->relid) > MAX_JOINING_ARMS / place->or_arms;
+		   count_tables(place->root, top_parent_of(place->root, place->rel)->relid) >
+			   MAX_JOINING_ARMS / place->or_arms;
 }

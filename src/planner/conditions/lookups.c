@@ -356,8 +356,9 @@ rewrite_lookup(const Place *place, Node *clause)
 
 	if (GROUPING_SETS_LOSE_ORDER && place->root->parse->groupingSets != NIL)
 		return NIL;
-	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) || is_better_left_alone(place, &lookup) ||
-		!may_be_keyed(place->root, lookup.key) || could_reveal_id(place->root, &lookup))
+	if ((side == 1 && !match_lookup(place, clause, 1, &lookup)) ||
+		is_better_left_alone(place, &lookup) || !may_be_keyed(place->root, lookup.key) ||
+		could_reveal_id(place->root, &lookup))
 		return NIL;
 	ids = make_inverse(&lookup);
 	if (ids == NULL)

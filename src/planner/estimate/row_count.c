@@ -55,15 +55,18 @@ discount_kept(PlannerInfo *root, const List *restrictions)
 		Node *clause = IsA(restriction, RestrictInfo) ? (Node *) restriction->clause : NULL;
 
 		if (clause == NULL)
-			found |= discount_kept(root, ((BoolExpr *) restriction)->args); /* an AND within an OR */
-		else if (restriction->orclause && discount_kept(root, ((BoolExpr *) restriction->orclause)->args))
+			found |=
+				discount_kept(root, ((BoolExpr *) restriction)->args); /* an AND within an OR */
+		else if (restriction->orclause &&
+				 discount_kept(root, ((BoolExpr *) restriction->orclause)->args))
 		{
 			restriction->norm_selec = -1;
 			found = true;
 		}
 		else if (is_kept(clause, 0) || is_kept(clause, 1))
 		{
-			restriction->norm_selec = is_tighter(clause) ? share_within_bounds(root, restriction, restrictions) : 1;
+			restriction->norm_selec =
+				is_tighter(clause) ? share_within_bounds(root, restriction, restrictions) : 1;
 			found = true;
 		}
 	}

@@ -97,7 +97,8 @@ is_kept(Node *condition, int side)
 {
 	const int *place = label_place(condition, side);
 
-	return place != NULL && (*place == LABEL_KEPT(side) || *place == LABEL_KEPT_BOTH || *place == LABEL_KEPT_TIGHTER);
+	return place != NULL && (*place == LABEL_KEPT(side) || *place == LABEL_KEPT_BOTH ||
+							 *place == LABEL_KEPT_TIGHTER);
 }
 
 /* Changes the condition in place. */

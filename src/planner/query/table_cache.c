@@ -214,7 +214,8 @@ may_suit_core_extractor(TupleDesc columns)
 	{
 		Oid type = TupleDescAttr(columns, i)->atttypid;
 
-		if (type >= FirstNormalObjectId ? getBaseType(type) == UUIDOID : type == UUIDOID && has_checks)
+		if (type >= FirstNormalObjectId ? getBaseType(type) == UUIDOID
+										: type == UUIDOID && has_checks)
 			return true;
 	}
 	return false;

@@ -240,7 +240,8 @@ match_subject(PlannerInfo *root, const RelOptInfo *rel, Expr *expr, Subject *sub
 
 	/* If the caller may not execute the extractor, it is left in the query to say so. */
 	if (subject->call->funcid == CORE_UUIDV7_TIMESTAMP)
-		return plan_may_call(root, subject->call->funcid) && match_core_extractor(root, rel, subject);
+		return plan_may_call(root, subject->call->funcid) &&
+			   match_core_extractor(root, rel, subject);
 	subject->kind = extractor_kind(subject->call->funcid);
 	subject->schema = get_func_namespace(subject->call->funcid);
 	return subject->kind != NULL && plan_may_call(root, subject->call->funcid) &&

@@ -70,7 +70,7 @@ find_expired(const PartitionedTable *table, TimestampTz older_than)
 		if (expired.partition->is_default)
 			check_default(table, expired.partition, older_than);
 		else if (bound_time(&table->format, &expired.partition->to, true) <= older_than &&
-			!must_be_kept(table, expired.partition, &expired.scanned))
+				 !must_be_kept(table, expired.partition, &expired.scanned))
 			found = lappend(found, memcpy(palloc(sizeof(Expired)), &expired, sizeof(Expired)));
 	}
 	return found;

@@ -72,7 +72,8 @@ extern bool is_referenced_by_name(Oid partition);
 /* row_ages.c */
 extern bool has_timeless_rows(const PartitionedTable *table, const Partition *partition,
 							  List **scanned);
-extern bool has_rows_older_than(const PartitionedTable *table, const Partition *partition, TimestampTz time);
+extern bool has_rows_older_than(const PartitionedTable *table, const Partition *partition,
+								TimestampTz time);
 
 /* default_rows.c; "planned" is a list of Partitions that are in order and not yet made */
 extern Tuplestorestate *take_default_rows(const PartitionedTable *table, List **planned);

@@ -57,7 +57,8 @@ scan_pages(const Search *search, Relation leaf, BlockNumber first, BlockNumber c
 		IdTime time;
 
 		CHECK_FOR_INTERRUPTS();
-		if (!isnull && format_time(format, id_from_datum(format, id, buffer), &time) && is_real_time(format, time))
+		if (!isnull && format_time(format, id_from_datum(format, id, buffer), &time) &&
+			is_real_time(format, time))
 			found = time < search->older_than;
 		else
 			found = search->timeless;
