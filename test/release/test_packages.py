@@ -14,7 +14,7 @@ import pytest
 from cluster import Cluster
 from formats import IDENTITY, VERSION
 from live_update import EARLIER_VERSIONS, updating, version
-from manual import blocks
+from manual import blocks, broken_links
 from released import folder
 
 PACKAGES = Path(os.environ["KSID_INPUT"])
@@ -125,3 +125,9 @@ def test_deb(last_release, root):
     assert f"postgresql-{MAJOR}" in fields.replace(",", " ").split()
     assert_updates(lambda: dpkg(root, "--refuse-downgrade", "--install", deb("present")))
     assert_serves_a_new_user()
+
+
+def test_deb_has_the_whole_manual(tmp_path):
+    run("dpkg-deb", "--extract", deb("present"), tmp_path)
+    manual = tmp_path / f"usr/share/doc/postgresql-{MAJOR}-ksid"
+    assert (manual / "README.md").exists() and broken_links(manual) == []
