@@ -73,6 +73,6 @@ def needs_extension():
 
     def check(name):
         if not (share / "extension" / f"{name}.control").exists():
-            pytest.skip(f"this server has no extension {name}; see docs/contributing.md")
+            pytest.skip(f"this server has no extension {name}; see test/README.md")
 
     return check

@@ -1,6 +1,6 @@
 """Tables distributed over a coordinator and two workers, as docs/scaling.md says.
 
-These need a PG_CONFIG whose server has Citus: see docs/contributing.md.
+These need a PG_CONFIG whose server has Citus: see test/README.md.
 """
 
 import threading

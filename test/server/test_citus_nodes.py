@@ -1,6 +1,6 @@
 """Under Citus, no two servers make the same ID, and no horizon passes another server's row.
 
-These need a PG_CONFIG whose server has Citus: see docs/contributing.md.
+These need a PG_CONFIG whose server has Citus: see test/README.md.
 """
 
 import pytest

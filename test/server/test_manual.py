@@ -89,6 +89,34 @@ def test_public_ids_in_the_readme(db):
     assert len(db.rows(re.sub(r"event_\w+", spelled, script.splitlines()[-1]))) == 1
 
 
+def code_in_the_readme(task):
+    (use,) = [use for to, use in table("README.md", "To") if to.startswith(task)]
+    return re.findall("`(.*?)`", use)
+
+
+def test_converting_as_the_readme_says(server, dbname, db):
+    db.rows("CREATE TABLE users (id uuid PRIMARY KEY DEFAULT uuidv7_generate())")
+    id = db.value("INSERT INTO users DEFAULT VALUES RETURNING id::ulid::text")
+    (command,) = code_in_the_readme("Convert")
+    server.run("psql", "-X", "-v", "ON_ERROR_STOP=1", dbname, stdin=command)
+    assert db.column("SELECT id::text FROM users") == [id]
+
+
+def test_retention_as_the_readme_says(db):
+    partitioning, create, drop = code_in_the_readme("Drop")
+    (old_id,) = code_in_the_readme("Load")
+    db.rows(f"CREATE TABLE events (id ulid PRIMARY KEY) {partitioning}")
+    for days in (100, 80):
+        db.rows(f"SELECT {create.replace('current_date', f'current_date - {days}')}")
+        old_row = f"SELECT now() - interval '{days} days' AS created_at"
+        db.rows(f"INSERT INTO events SELECT {old_id} FROM ({old_row}) old")
+    db.rows(f"SELECT {create}")
+    db.rows("INSERT INTO events VALUES (ulid_generate())")
+    db.rows(f"SELECT {drop}")
+    ages = "SELECT round(extract(epoch FROM now() - ulid_timestamp(id)) / 86400) FROM events"
+    assert db.column(f"{ages} ORDER BY id") == [80, 0]
+
+
 def test_the_public_id_is_the_one_shown(db):
     need_openssl(db)
     page = "docs/public-ids.md"
@@ -110,7 +138,7 @@ def test_the_demo(new_server, tmp_path):
     make, goal, *words = shlex.split(example("docs/migrating.md", "demo"))
     assert (make, goal) == ("make", "demo")
     settings = dict(word.split("=") for word in words)
-    file = settings["FILE"] = settings["KSID_INPUT"] = tmp_path / settings["FILE"]
+    file = settings["FILE"] = tmp_path / settings["FILE"]
     file.write_text("id,text\n175928847299117063,hello\n")
     server = new_server({"max_prepared_transactions": 1}).start()
     env = {**server.environment(), **settings, "PGTZ": "UTC"}
