@@ -100,8 +100,6 @@ def main() -> None:
         print(f"[{number}/{len(chosen)}, {time.monotonic() - start:.0f} s] {name}", file=sys.stderr)
         results[name] = SECTIONS[name](bench)
 
-    if "generators" in results:
-        charts.generators(results["generators"][0], output / "generators.svg")
     if "growth" in results:
         charts.growth(results["growth"][1], locality.batch_rows(bench), output / "growth.svg")
 
