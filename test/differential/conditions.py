@@ -17,7 +17,7 @@ TIME_TYPES = ["timestamptz", "timestamp", "date"]
 UNITS = "microseconds milliseconds second minute hour day day day week month month quarter year"
 UNITS += " decade century millennium DAYS"
 HUGE_INTERVALS = ["290000 years", "-6000 years", "2147483647 days", "-2000000000 hours"]
-LIST_LENGTHS = [0, 1, 2, 2, 3, 4, 4, 8, 9, 12, 16, 17, 64, 65, 120, 1000]
+LIST_LENGTHS = [0, 1, 2, 2, 3, 4, 4, 8, 9, 12, 16, 17, 32, 33, 120, 1000]
 
 # The names of methods below, each as often as it should be chosen.
 PLAIN_FORMS = ["comparison"] * 6 + ["null_test", "in_list", "in_list", "keyset", "keyset"]

@@ -20,7 +20,7 @@ def condition(db, how, count, step, type="timestamptz"):
     return WRITTEN[how].format(",".join([times[0], "NULL", *times[1:]]), type=type)
 
 
-@pytest.mark.parametrize("how, count", [("constant", 60), ("unknown", 8)])
+@pytest.mark.parametrize("how, count", [("constant", 30), ("unknown", 8)])
 def test_short_list_reads_only_its_rows(db, how, count):
     make_events(db)
     assert_served(db, f"{COUNT} {condition(db, how, count, '1 day')}", count)

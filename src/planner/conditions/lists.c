@@ -21,7 +21,10 @@
 #include "planner/conditions/conditions.h"
 
 /* So many constant ranges may be planned for one list, over all the tables that it reaches. */
-#define MAX_RANGES 64
+#define MAX_RANGES 32
+
+/* The same for ranges that are worked out at run time, which cost more. */
+#define MAX_RUN_TIME_RANGES 8
 
 /* However many tables there are, a query's one list gets a range for each time if it is this short. */
 #define FEW_RANGES 3
@@ -31,9 +34,6 @@
 
 /* A longer list of expressions is left alone, since each bound would hold all of them. */
 #define MAX_EXPRESSIONS 8
-
-/* A range that is worked out at run time costs as much as this many constant ones. */
-#define RUN_TIME_COST 8
 
 static bool
 is_partitioned_by_id(const RelOptInfo *rel, const Predicate *predicate)
@@ -63,16 +63,17 @@ static int
 most_ranges(PlannerInfo *root, const RelOptInfo *rel, const Predicate *predicate)
 {
 	/* A condition that is rewritten for one member will be for all the others. */
-	int ranges = MAX_RANGES / count_tables(root, top_parent_of(root, rel)->relid);
+	int tables = count_tables(root, top_parent_of(root, rel)->relid);
 
 	if (IsA(predicate->operand, Const) && !predicate->steps.knows_a_zone)
-		return Max(ranges, is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
+		return Max(MAX_RANGES / tables,
+				   is_partitioned_by_id(rel, predicate) ? FEW_PRUNING_RANGES : FEW_RANGES);
 	if (IsA(predicate->operand, Const) || IsA(predicate->operand, ArrayExpr))
-		return Max(ranges / RUN_TIME_COST, has_several_lists(root) ? 1 : FEW_RANGES);
+		return Max(MAX_RUN_TIME_RANGES / tables, has_several_lists(root) ? 1 : FEW_RANGES);
 
 	/* Any other expression would be computed again for each range. */
 	if (IsA(predicate->operand, Param) || IsA(predicate->operand, Var))
-		return Max(ranges / RUN_TIME_COST, 1);
+		return Max(MAX_RUN_TIME_RANGES / tables, 1);
 	return 1;
 }
 
