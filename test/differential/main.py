@@ -176,7 +176,7 @@ def report(counts: Counter[str], seconds: float) -> bool:
     print("Plans changed by the rewrite:", ", ".join(f"{f} {s:.0%}" for f, s in shares.items()))
     print(
         f"{counts['with rows']} statements gave rows, {counts['errors']} raised an error"
-        f" without the rewrite, and {counts['server bugs']} were right only with it."
+        f" without the rewrite, and {counts['server bugs']} met a bug of the server's."
     )
     print(f"{counts['costly once']} cost too much, but not alone, with every plan and statistics.")
     fair = shares["all"] >= LEAST_REWRITTEN and counts["with rows"] >= LEAST_WITH_ROWS * total

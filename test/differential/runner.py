@@ -52,6 +52,10 @@ PLAINEST = OFF + ["enable_partition_pruning = off", "constraint_exclusion = off"
 PLAINEST += ["enable_seqscan = on", "enable_indexscan = off", "enable_bitmapscan = off"]
 PLAINEST += ["enable_mergejoin = off", "enable_partitionwise_join = off"]
 
+# The server's merge join of a timestamp with a timestamptz can lose rows beside a clock change. The
+# rewrite is not to blame where this plan, which has no part of it, gives the same wrong rows.
+MERGED = OFF + ["enable_mergejoin = on", "enable_nestloop = off", "enable_hashjoin = off"]
+
 AFTER_BATCH = ";\n\\echo @@ :SQLSTATE :LAST_ERROR_MESSAGE\nROLLBACK \\; SELECT public.spent();\n"
 
 SUCCESS, CRASH = "00000", "crash"
@@ -67,7 +71,7 @@ class Outcome(NamedTuple):
 
 class Verdict(NamedTuple):
     difference: str | None
-    is_server_bug: bool  # it was the side without the rewrite that was wrong
+    is_server_bug: bool  # the server gives the wrong rows without the rewrite
 
 
 class BadSetup(Exception):
@@ -226,9 +230,9 @@ def fault(setup: list[str], statement: Statement, on: Outcome, off: Outcome) -> 
 
 
 def judge(cluster: Cluster, setup: list[str], statement: Statement) -> Verdict:
-    """Run one statement alone, with the plainest plan as a referee. Costs are of its second run."""
-    sides = (ON, ON, OFF, PLAINEST)
-    first, on, off, plainest = run(cluster, setup, [commands(statement, s) for s in sides])
+    """Run one statement alone, with two plain plans as referees. Costs are of its second run."""
+    sides = (ON, ON, OFF, PLAINEST, MERGED)
+    first, on, off, *referees = run(cluster, setup, [commands(statement, s) for s in sides])
     found = fault(setup, statement, first._replace(costs=on.costs), off)
-    refereed = plainest.sqlstate == SUCCESS and not difference(statement, on, plainest)
+    refereed = any(r.sqlstate == SUCCESS and not difference(statement, on, r) for r in referees)
     return Verdict(found, is_server_bug=found in (OTHER_ROWS, OTHER_ORDER) and refereed)
