@@ -311,7 +311,10 @@ class Writer:
         times = [key for key in keys if key in (self.values.column.time_of("t.id"), "t.created_at")]
         if times and self.chance(0.3):
             sql += f" HAVING {self.conditions.comparison(t, times[0])}"
-        if self.chance(0.6):
+
+        # Before 18 the server does not sort by a column that WHERE fixes, though ROLLUP adds NULLs.
+        missorted = self.values.version < 18 and groups != columns and "tenant = " in rows
+        if self.chance(0.6) and not missorted:
             self.statement.sort_keys = len(keys)
             sql += f" ORDER BY {order}"
         return sql
