@@ -8,6 +8,7 @@ from typing import Callable
 
 from cluster import Cluster
 from runner import OFF, ON, BadSetup, commands, judge, with_plain_copy
+from spellings import KEY
 from statements import Statement
 
 
@@ -44,7 +45,9 @@ def shrink(
         if rest != setup and fails(rest, statement):
             setup = rest
 
-    setup = fewest(setup, lambda rest: fails(rest, statement))
+    # The key outlives a schema, so only the script's new database would miss it.
+    key = [KEY] if KEY in setup else []
+    setup = key + fewest([c for c in setup if c != KEY], lambda rest: fails(rest, statement))
     settings = fewest(statement.settings, lambda s: fails(setup, replace(statement, settings=s)))
     return setup, replace(statement, settings=settings)
 
