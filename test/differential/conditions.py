@@ -126,7 +126,12 @@ class Conditions:
         if self.chance(0.15):
             ids = ", ".join(id() for _ in range(self.rng.randint(1, 3)))
             test = f"{self.pick(['=', '=', *INEQUALITIES])} {self.pick(['ANY', 'ANY', 'ALL'])}"
-            return f"{relation.name}.id {test} (ARRAY[{ids}])"
+            array = f"ARRAY[{ids}]"
+
+            # TimescaleDB overlooks a NULL under ALL on any integer, with or without ksid.
+            if test.endswith("ALL") and self.values.column.type == "bigint":
+                array = f"array_remove({array}, NULL)"
+            return f"{relation.name}.id {test} ({array})"
         return self.test(f"{relation.name}.id", id)
 
     def null_test(self, relation: Relation, time: str) -> str:

@@ -62,7 +62,8 @@ def test_conditions_skip_chunks_and_use_the_key(server, dbname, db, name):
 
     for sql in [since.format(constant), since.format(HOUR_AGO), f"EXECUTE q({constant})"]:
         with server.connect(dbname) as new:
-            new.rows("SET plan_cache_mode = force_generic_plan")
+            # At some times of day the newest chunk is too small to be worth an index.
+            new.rows("SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off")
             if sql.startswith("EXECUTE"):
                 new.rows(f"PREPARE q AS {since.format('$1')}")
 
