@@ -160,7 +160,7 @@ amend_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
 
 	if (is_scanned)
 	{
-		if (may_have_missed_conditions(root, rel))
+		if (may_have_missed_conditions(root, rel) && !awaits_its_chunks(entry))
 			rewrite_late(root, rel);
 		correct_row_estimate(root, rel);
 	}

@@ -119,6 +119,11 @@ def test_ids_in_the_first_tick_of_a_chunk(server, dbname, db, name, recipe):
         f"SET ksid.enable_time_rewrite = off; SELECT count(*) FROM {{0}} WHERE id >= {b}",
         f"BEGIN; DELETE FROM {{0}} WHERE id >= {b}; SELECT count(*) FROM {{0}}",
     ]
+    timed = f"SELECT {name}_timestamp(id) t, id FROM {{0}}"
+    queries += [
+        f"SELECT count(*) FROM ({timed} UNION ALL {timed}) u WHERE (t, id) {op} ({midnight}, {b})"
+        for op in ("<", ">=")
+    ]
     for query in queries:
         got, wanted = (server.sql(query.format(t), dbname=dbname) for t in ("events", "plain"))
         assert got == wanted, query

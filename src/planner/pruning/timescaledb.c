@@ -48,6 +48,7 @@ typedef struct Dimension
 } Dimension;
 
 static set_rel_pathlist_hook_type previous_pathlist_hook;
+static bool is_hooked;
 
 /* What the first of a chunk's limits is compared with: a column, or a function of one. */
 static Expr *
@@ -313,6 +314,13 @@ protect_comparisons(const Place *place, List *conditions)
 	return changed ? result : conditions;
 }
 
+/* If so, a comparison that is added to the table now would reach TimescaleDB unprotected. */
+bool
+awaits_its_chunks(const RangeTblEntry *entry)
+{
+	return is_hooked && !entry->inh && dimensions_of(entry) != NIL;
+}
+
 /*
  * TimescaleDB has a hypertable pass for a plain table until this hook is called for
  * one, and then chooses the chunks of all.  By now each has its final conditions.
@@ -326,8 +334,7 @@ pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entr
 	{
 		RelOptInfo *other = root->simple_rel_array[i];
 
-		if (other == NULL || root->simple_rte_array[i]->inh ||
-			dimensions_of(root->simple_rte_array[i]) == NIL)
+		if (other == NULL || !awaits_its_chunks(root->simple_rte_array[i]))
 			continue;
 		edit_restrictions(root, other, protect_comparisons);
 		edit_query_conditions(root, other, protect_comparisons);
@@ -344,7 +351,6 @@ void
 watch_for_hypertable(PlannerInfo *root, const RelOptInfo *rel)
 {
 	static void **loader;
-	static bool is_hooked;
 
 	if (loader == NULL)
 		loader = find_rendezvous_variable("timescaledb.loader_present");
