@@ -128,8 +128,8 @@ class Conditions:
             test = f"{self.pick(['=', '=', *INEQUALITIES])} {self.pick(['ANY', 'ANY', 'ALL'])}"
             array = f"ARRAY[{ids}]"
 
-            # TimescaleDB overlooks a NULL under ALL on any integer, with or without ksid.
-            if test.endswith("ALL") and self.values.column.type == "bigint":
+            # TimescaleDB overlooks a NULL under ALL or NOT ANY on any integer, with or without ksid.
+            if self.values.column.type == "bigint":
                 array = f"array_remove({array}, NULL)"
             return f"{relation.name}.id {test} ({array})"
         return self.test(f"{relation.name}.id", id)

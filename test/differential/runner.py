@@ -175,6 +175,7 @@ SERVER_ERRORS = [
 # TimescaleDB 2.31 raises these without the rewrite too.
 TIMESCALEDB_ERRORS = (
     "time zone displacement out of range",  # it prints a query's constants and reads them back
+    "date out of range for timestamp",  # it casts a date that is compared with a timestamptz
     "extParam set of initplan is empty",  # in a WITH query under LATERAL
 )
 

@@ -183,11 +183,11 @@ class Table:
         if option in ("", " NO INHERIT"):
             only = "ONLY " if option else ""
             # Some servers would wrongly prune a DEFAULT partition, and leave its rows.
-            self.setup.append(
-                "SET enable_partition_pruning = off; "
-                f"DELETE FROM {only}{table} WHERE NOT ({claim.format('id')}); "
-                "RESET enable_partition_pruning"
-            )
+            self.setup += [
+                "SET enable_partition_pruning = off",
+                f"DELETE FROM {only}{table} WHERE NOT ({claim.format('id')})",
+                "RESET enable_partition_pruning",
+            ]
         self.setup.append(f"ALTER {target} ADD CHECK ({check}){option}")
 
     def index(self) -> None:
