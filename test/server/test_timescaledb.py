@@ -169,6 +169,17 @@ def test_uuid_of_another_version(db, recipe):
         assert db.value(f"SELECT count(*) FROM events WHERE {test}") == count
 
 
+def test_conditions_that_contradict_each_other(db):
+    make_events(db, "ulid")
+    db.rows("SET constraint_exclusion = on; SET enable_seqscan = off")
+    id = db.value("SELECT quote_literal(id) FROM events ORDER BY id LIMIT 1")
+    later = db.value(f"SELECT quote_literal(ulid_max(ulid_timestamp({id}::ulid) + '1 s')::uuid)")
+    query = f"""SELECT body FROM events WHERE id = {id} AND id::uuid >= {later}
+                AND ulid_timestamp(id) < (SELECT now())"""
+    assert db.rows(query) == []
+    assert chunks_read(db, query) == 0
+
+
 def test_hypertable_without_ids_is_left_alone(db):
     db.rows("CREATE EXTENSION timescaledb; LOAD 'ksid'")
     db.rows(

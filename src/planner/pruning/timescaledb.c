@@ -27,6 +27,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
+#include "optimizer/plancat.h"
 #include "parser/parsetree.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -336,7 +337,11 @@ pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entr
 
 		if (other == NULL || !awaits_its_chunks(root->simple_rte_array[i]))
 			continue;
-		edit_restrictions(root, other, protect_comparisons);
+
+		/* TimescaleDB makes a broken plan if it is the first to see that no row can match. */
+		if (edit_restrictions(root, other, protect_comparisons) &&
+			relation_excluded_by_constraints(root, other, root->simple_rte_array[i]))
+			mark_dummy_rel(other);
 		edit_query_conditions(root, other, protect_comparisons);
 	}
 	if (previous_pathlist_hook)
