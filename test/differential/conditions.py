@@ -179,6 +179,9 @@ class Conditions:
     def in_range(self, relation: Relation, time: str) -> str:
         low, high = sorted([self.period.operand(), self.period.operand()])
         ends = self.pick(["[)", "[)", "[]", "(]", "()"])
+
+        # TimescaleDB takes "empty range @> NULL" for false, with or without ksid.
+        ends = "[]" if low == high and self.values.hypertables else ends
         literals = [self.values.time("timestamptz", t) for t in (low, high)]
         lower, upper = ("NULL::timestamptz" if self.chance(0.1) else t for t in literals)
 
