@@ -118,14 +118,15 @@ relation_hook(REL_HOOK_PARAMETERS)
 
 /*
  * Might this member have conditions on a time that we could not see in its parent?
- * A plain column of a UNION ALL can be the time of an ID in a member.
+ * A plain column of a UNION ALL can be the time of an ID in a member.  And on a
+ * hypertable, a lookup may have been left for its chunks.
  */
 static bool
 may_have_missed_conditions(PlannerInfo *root, const RelOptInfo *rel)
 {
 	while ((rel = parent_of(root, rel)) != NULL)
 	{
-		if (rel->rtekind == RTE_SUBQUERY || root == first_query)
+		if (rel->rtekind == RTE_SUBQUERY || root == first_query || may_print_conditions(root, rel))
 			return true;
 	}
 	return false;

@@ -175,7 +175,9 @@ SERVER_ERRORS = [
 # TimescaleDB 2.31 raises these without the rewrite too.
 TIMESCALEDB_ERRORS = (
     "time zone displacement out of range",  # it prints a query's constants and reads them back
-    "date out of range for timestamp",  # it casts a date that is compared with a timestamptz
+    "operator does not exist: public.",  # in a row comparison, which it prints unqualified
+    "date out of range for timestamp",  # it casts what is compared with a timestamptz
+    "timestamp out of range",
     "extParam set of initplan is empty",  # in a WITH query under LATERAL
 )
 

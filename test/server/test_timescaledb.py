@@ -21,6 +21,8 @@ by_time = pytest.mark.parametrize("name, recipe", BY_TIME, ids=["ulid", "its own
 # A row every ten minutes, up to five minutes ago.
 DAYS, ROWS_A_DAY = 30, 144
 HOUR_AGO = "now() - interval '1 hour'"
+ROWS_SCANNED = """SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0))
+    FROM pg_stat_xact_all_tables WHERE relname LIKE '%chunk' AND schemaname LIKE '%internal'"""
 
 
 # TimescaleDB's hooks are set at a session's first query, so only preloading puts ours first.
@@ -178,6 +180,30 @@ def test_conditions_that_contradict_each_other(db):
                 AND ulid_timestamp(id) < (SELECT now())"""
     assert db.rows(query) == []
     assert chunks_read(db, query) == 0
+
+
+@pytest.mark.parametrize("column", ["id", "user_id"])
+@pytest.mark.parametrize("name", RECIPES)
+def test_lookup_by_public_id(server, dbname, db, name, column):
+    """TimescaleDB may scan the chunks of a query with a LIMIT by queries of their own."""
+    make_events(db, name)
+    type = db.value("SELECT pg_typeof(id)::text FROM events LIMIT 1")
+    db.rows(
+        f"""SELECT ksid_create_public_id_key(); ALTER TABLE events ADD user_id {type};
+            UPDATE events SET user_id = id; CREATE INDEX ON events (user_id); ANALYZE events"""
+    )
+    ((id, public),) = db.rows(
+        "SELECT id::text, quote_literal(ksid_public_id('', id)) FROM events OFFSET 1000 LIMIT 1"
+    )
+    for test in (f"= {public}", f"IN ({public}, 'none')"):
+        for rest in ("", "LIMIT 5", "ORDER BY events.id DESC LIMIT 5"):
+            query = f"SELECT id::text FROM events WHERE ksid_public_id('', {column}) {test} {rest}"
+            with server.connect(dbname) as new:
+                assert new.rows(query) == [(id,)]
+                new.rows("BEGIN")
+                before = new.value(ROWS_SCANNED)
+                new.rows(query)
+                assert new.value(ROWS_SCANNED) - before < 3 * ROWS_A_DAY, query
 
 
 def test_hypertable_without_ids_is_left_alone(db):

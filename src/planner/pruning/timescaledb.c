@@ -130,6 +130,16 @@ chunk_dimensions(Oid table, const List *members, Oid unused)
 }
 
 static bool
+is_timescaledb_loaded(void)
+{
+	static void **loader;
+
+	if (loader == NULL)
+		loader = find_rendezvous_variable("timescaledb.loader_present");
+	return *loader != NULL;
+}
+
+static bool
 may_be_hypertable(const RangeTblEntry *entry)
 {
 	return entry->rtekind == RTE_RELATION && entry->relkind == RELKIND_RELATION &&
@@ -315,6 +325,17 @@ protect_comparisons(const Place *place, List *conditions)
 	return changed ? result : conditions;
 }
 
+/*
+ * Under a LIMIT, TimescaleDB 2.31 may print the table's conditions and parse them
+ * again for each chunk.  So they must be ones that a query could have written.
+ */
+bool
+may_print_conditions(PlannerInfo *root, const RelOptInfo *rel)
+{
+	return root->parse->limitCount != NULL && rel->reloptkind == RELOPT_BASEREL &&
+		   is_timescaledb_loaded() && may_be_hypertable(planner_rt_fetch(rel->relid, root));
+}
+
 /* If so, a comparison that is added to the table now would reach TimescaleDB unprotected. */
 bool
 awaits_its_chunks(const RangeTblEntry *entry)
@@ -355,11 +376,8 @@ pathlist_hook(PlannerInfo *root, RelOptInfo *rel, Index rti, RangeTblEntry *entr
 void
 watch_for_hypertable(PlannerInfo *root, const RelOptInfo *rel)
 {
-	static void **loader;
-
-	if (loader == NULL)
-		loader = find_rendezvous_variable("timescaledb.loader_present");
-	if (*loader == NULL || is_hooked || dimensions_of(planner_rt_fetch(rel->relid, root)) == NIL)
+	if (!is_timescaledb_loaded() || is_hooked ||
+		dimensions_of(planner_rt_fetch(rel->relid, root)) == NIL)
 		return;
 
 	previous_pathlist_hook = set_rel_pathlist_hook;
