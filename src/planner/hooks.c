@@ -110,7 +110,7 @@ relation_hook(REL_HOOK_PARAMETERS)
 		root->parse->jointree == NULL)
 		return;
 
-	if (may_concern_us(planner_rt_fetch(rel->relid, root)))
+	if (may_concern_us(planner_rt_fetch(rel->relid, root)) && !is_queried_by_chunk(root, rel))
 		rewrite_for_relation(root, rel);
 	if (rel->part_scheme != NULL)
 		protect_default_partition(root, rel);
@@ -118,15 +118,14 @@ relation_hook(REL_HOOK_PARAMETERS)
 
 /*
  * Might this member have conditions on a time that we could not see in its parent?
- * A plain column of a UNION ALL can be the time of an ID in a member.  And on a
- * hypertable, a lookup may have been left for its chunks.
+ * A plain column of a UNION ALL can be the time of an ID in a member.
  */
 static bool
 may_have_missed_conditions(PlannerInfo *root, const RelOptInfo *rel)
 {
 	while ((rel = parent_of(root, rel)) != NULL)
 	{
-		if (rel->rtekind == RTE_SUBQUERY || root == first_query || may_print_conditions(root, rel))
+		if (rel->rtekind == RTE_SUBQUERY || root == first_query)
 			return true;
 	}
 	return false;

@@ -206,6 +206,39 @@ def test_lookup_by_public_id(server, dbname, db, name, column):
                 assert new.value(ROWS_SCANNED) - before < 3 * ROWS_A_DAY, query
 
 
+def test_limit_costs_other_lookups_no_index(db):
+    make_events(db, "ulid")
+    db.rows(
+        """SELECT ksid_create_public_id_key();
+           CREATE TABLE wanted AS SELECT ksid_public_id('', id) ref FROM events LIMIT 3;
+           CREATE TABLE parent AS TABLE events; ALTER TABLE parent ADD PRIMARY KEY (id);
+           CREATE TABLE child () INHERITS (parent); ANALYZE"""
+    )
+    for query in [
+        "SELECT id FROM wanted JOIN events ON ksid_public_id('', id) = ref LIMIT 5",
+        "SELECT id FROM ONLY parent WHERE ksid_public_id('', id) = (TABLE wanted LIMIT 1) LIMIT 5",
+    ]:
+        assert db.rows(query)
+        assert rows_read(db, query) < ROWS_A_DAY, db.plan(query)
+
+
+def test_role_that_may_read_only_the_time(db):
+    db.rows("CREATE EXTENSION timescaledb")
+    db.rows(
+        """BEGIN;
+           CREATE TABLE logs (n int NOT NULL, id ulid,
+               created_at timestamptz GENERATED ALWAYS AS (ulid_timestamp(id)) STORED);
+           CREATE INDEX ON logs (id); SELECT create_hypertable('logs', by_range('n', 1000));
+           INSERT INTO logs SELECT n, ulid_min(to_timestamp(n)) FROM generate_series(1, 5000) n;
+           ANALYZE logs; CREATE ROLE reader; GRANT SELECT (n, created_at) ON logs TO reader;
+           SET ROLE reader"""
+    )
+    query = "SELECT n FROM logs WHERE created_at = '1970-01-01 00:01Z' LIMIT 5"
+    assert db.column(query) == [60]
+    db.rows("RESET ROLE")
+    assert "Index Cond: ((id >=" in "".join(db.column(f"EXPLAIN ANALYZE {query}"))
+
+
 def test_hypertable_without_ids_is_left_alone(db):
     db.rows("CREATE EXTENSION timescaledb; LOAD 'ksid'")
     db.rows(

@@ -35,7 +35,6 @@
 #include "catalog_function.h"
 #include "planner/conditions/conditions.h"
 #include "planner/conditions/lookups.h"
-#include "planner/pruning/pruning.h"
 #include "spelling/spelling.h"
 #include "types/btree_family.h"
 
@@ -334,10 +333,6 @@ is_better_left_alone(const Place *place, const Lookup *lookup)
 	const Const *constant = (const Const *) lookup->operand;
 	ArrayType *list;
 	int length;
-
-	/* No query can write the inverse of a public ID.  Each chunk gets its own later. */
-	if (lookup->inverse->decoder != NULL && may_print_conditions(place->root, place->rel))
-		return true;
 
 	if (!lookup->is_list || !IsA(constant, Const))
 		return contain_var_clause((Node *) lookup->operand) && is_costly_to_join(place);

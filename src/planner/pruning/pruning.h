@@ -22,7 +22,7 @@ extern void protect_routed_rows(PlannerInfo *root);
 
 /* timescaledb.c */
 
-extern bool may_print_conditions(PlannerInfo *root, const RelOptInfo *rel);
+extern bool is_queried_by_chunk(PlannerInfo *root, const RelOptInfo *rel);
 extern bool awaits_its_chunks(const RangeTblEntry *entry);
 extern void watch_for_hypertable(PlannerInfo *root, const RelOptInfo *rel);
 

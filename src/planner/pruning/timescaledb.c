@@ -29,6 +29,7 @@
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "parser/parsetree.h"
+#include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -325,15 +326,33 @@ protect_comparisons(const Place *place, List *conditions)
 	return changed ? result : conditions;
 }
 
+static bool
+may_read_only_columns(PlannerInfo *root, Oid table)
+{
+	root->glob->dependsOnRole = true;
+	return pg_class_aclcheck(table, GetUserId(), ACL_SELECT) != ACLCHECK_OK &&
+		   pg_attribute_aclcheck_all(table, GetUserId(), ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK;
+}
+
 /*
- * Under a LIMIT, TimescaleDB 2.31 may print the table's conditions and parse them
- * again for each chunk.  So they must be ones that a query could have written.
+ * Under a LIMIT, TimescaleDB 2.31 may print the table's conditions and run them as a
+ * query on each chunk, where we meet them again.  Ours might not parse there, or
+ * might name a column that the role has no right to.
  */
 bool
-may_print_conditions(PlannerInfo *root, const RelOptInfo *rel)
+is_queried_by_chunk(PlannerInfo *root, const RelOptInfo *rel)
 {
-	return root->parse->limitCount != NULL && rel->reloptkind == RELOPT_BASEREL &&
-		   is_timescaledb_loaded() && may_be_hypertable(planner_rt_fetch(rel->relid, root));
+	const RangeTblEntry *entry = planner_rt_fetch(rel->relid, root);
+
+	if (root->parse->limitCount == NULL || !is_timescaledb_loaded() || !may_be_hypertable(entry))
+		return false;
+
+	/* If ksid was preloaded, TimescaleDB has yet to decide.  It will refuse what cannot parse. */
+	if (entry->inh)
+		return may_read_only_columns(root, entry->relid);
+
+	/* It passes for an empty plain table, and lacks the name that marks one to be expanded. */
+	return rel->pages == 0 && entry->ctename == NULL;
 }
 
 /* If so, a comparison that is added to the table now would reach TimescaleDB unprotected. */
