@@ -168,3 +168,18 @@ def test_later_column_prunes_between_ordinary_bounds(db):
     )
     sql = "SELECT FROM m WHERE tenant = 1 AND ulid_timestamp(id) >= '2024-02-10'"
     assert tables_read(db, sql) == {"february", "rest"}
+
+
+def test_join_to_a_table_that_is_partitioned_by_the_time(db):
+    db.rows(
+        """CREATE TABLE logs (id uuid NOT NULL) PARTITION BY RANGE (uuidv7_timestamp(id));
+           CREATE TABLE march PARTITION OF logs FOR VALUES FROM ('2024-03-05') TO ('2024-03-31');
+           CREATE TABLE rest PARTITION OF logs DEFAULT; CREATE INDEX ON logs (id);
+           INSERT INTO logs VALUES (uuidv7_min('2024-04-01'));
+           CREATE TABLE x AS SELECT timestamptz '2024-03-04' at;
+           SET enable_seqscan = off; SET enable_material = off; SET enable_indexonlyscan = off"""
+    )
+    t = "uuidv7_timestamp(id)"
+    sql = f"""SELECT count(*) FROM logs JOIN x ON at < {t} OR {t} = '2024-03-30'
+              WHERE {t} BETWEEN '2024-03-30' AND '2024-03-05' OR {t} IS NOT NULL"""
+    assert checked_rows(db, sql) == [(1,)]

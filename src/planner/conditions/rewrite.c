@@ -112,6 +112,17 @@ is_join_by_equality(const Predicate *predicate)
 		   predicate->strategy == BTEqualStrategyNumber;
 }
 
+/* Might the time be a partition key, on a server where "t IS NOT NULL" can prune too much? */
+static bool
+time_may_lose_default(const Place *place, const Subject *subject)
+{
+	Subject as_call = *subject;
+
+	as_call.written = (Expr *) subject->call;
+	return loses_default_by_null_test() && has_members(place->root, place->rel) &&
+		   schema_uses_subject(place->root, place->rel, &as_call);
+}
+
 static bool
 is_better_left_alone(const Place *place, const Predicate *predicate)
 {
@@ -119,7 +130,9 @@ is_better_left_alone(const Place *place, const Predicate *predicate)
 	if (predicate->form == FORM_IS_NULL)
 		return place->above_antijoin;
 
-	if (predicate->is_join && is_costly_to_join(place))
+	/* A join by the key prunes while it runs, which could lose a DEFAULT partition. */
+	if (predicate->is_join &&
+		(is_costly_to_join(place) || time_may_lose_default(place, &predicate->subject)))
 		return true;
 
 	/* Bounds only slow a hash join of many rows, and would keep a semijoin from being turned round. */
@@ -138,13 +151,9 @@ has_a_use(const Place *place, const Predicate *predicate)
 
 /* A guard can be "t IS NOT NULL", and t a partition key; see pruning/default_partition.c. */
 static bool
-guard_is_safe(PlannerInfo *root, const RelOptInfo *rel, const Subject *subject)
+guard_is_safe(const Place *place, const Subject *subject)
 {
-	Subject as_call = *subject;
-
-	as_call.written = (Expr *) subject->call;
-	return !loses_default_by_null_test() || format_timeless_places(&subject->format) == 0 ||
-		   !has_members(root, rel) || !schema_uses_subject(root, rel, &as_call);
+	return format_timeless_places(&subject->format) == 0 || !time_may_lose_default(place, subject);
 }
 
 /*
@@ -165,7 +174,7 @@ rewrite_predicate(const Place *place, Predicate *predicate, List **unguarded)
 	if (translation.bounds == NIL)
 		return NIL;
 
-	may_guard = guard_is_safe(place->root, place->rel, &predicate->subject);
+	may_guard = guard_is_safe(place, &predicate->subject);
 	replace = translation.exact && may_guard && !has_a_use(place, predicate);
 	if (!replace && !may_be_keyed(place->root, predicate->subject.key))
 		return NIL;
