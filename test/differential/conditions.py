@@ -128,7 +128,7 @@ class Conditions:
             test = f"{self.pick(['=', '=', *INEQUALITIES])} {self.pick(['ANY', 'ANY', 'ALL'])}"
             array = f"ARRAY[{ids}]"
 
-            # TimescaleDB overlooks a NULL under ALL or NOT ANY on any integer, with or without ksid.
+            # TimescaleDB overlooks a NULL under ALL or NOT ANY on any integer, even without ksid.
             if self.values.column.type == "bigint":
                 array = f"array_remove({array}, NULL)"
             return f"{relation.name}.id {test} ({array})"
