@@ -83,18 +83,6 @@ may_concern_us(const RangeTblEntry *entry)
 }
 
 static void
-rewrite_for_relation(PlannerInfo *root, RelOptInfo *rel)
-{
-	RelOptInfo *parent = parent_of(root, rel);
-
-	edit_query_conditions(root, rel, rewrite_conditions);
-
-	/* A flattened UNION ALL is no table, so we see only its members.  Each copies its conditions. */
-	if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
-		edit_restrictions(root, parent, rewrite_conditions);
-}
-
-static void
 relation_hook(REL_HOOK_PARAMETERS)
 {
 	/* Others go first, so that indexes they add or hide are accounted for. */
@@ -111,7 +99,7 @@ relation_hook(REL_HOOK_PARAMETERS)
 		return;
 
 	if (may_concern_us(planner_rt_fetch(rel->relid, root)) && !is_queried_by_chunk(root, rel))
-		rewrite_for_relation(root, rel);
+		edit_coming_conditions(root, rel, rewrite_conditions);
 	if (rel->part_scheme != NULL)
 		protect_default_partition(root, rel);
 }

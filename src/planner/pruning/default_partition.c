@@ -213,11 +213,7 @@ will_have_bounds(PlannerInfo *root, RelOptInfo *rel)
 static void
 avoid_null_tests(PlannerInfo *root, RelOptInfo *rel)
 {
-	RelOptInfo *parent = parent_of(root, rel);
-
-	edit_query_conditions(root, rel, replace_not_null_tests);
-	if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
-		edit_restrictions(root, parent, replace_not_null_tests);
+	edit_coming_conditions(root, rel, replace_not_null_tests);
 
 	/* A table that is itself a partition is also pruned by its own constraint. */
 	if (has_ranges_and_default(rel))

@@ -131,6 +131,7 @@ extern RelOptInfo *parent_of(PlannerInfo *root, const RelOptInfo *rel);
 extern const RelOptInfo *top_parent_of(PlannerInfo *root, const RelOptInfo *rel);
 extern bool edit_query_conditions(PlannerInfo *root, RelOptInfo *rel, Editor editor);
 extern bool edit_restrictions(PlannerInfo *root, RelOptInfo *rel, Editor editor);
+extern void edit_coming_conditions(PlannerInfo *root, RelOptInfo *rel, Editor editor);
 
 /* table_cache.c */
 

@@ -134,3 +134,16 @@ edit_restrictions(PlannerInfo *root, RelOptInfo *rel, Editor editor)
 	rel->baserestrictinfo = restrictions;
 	return changed;
 }
+
+/* Edit the conditions that a table which has just been opened will be handed. */
+void
+edit_coming_conditions(PlannerInfo *root, RelOptInfo *rel, Editor editor)
+{
+	RelOptInfo *parent = parent_of(root, rel);
+
+	edit_query_conditions(root, rel, editor);
+
+	/* A flattened UNION ALL is no table, so we see only its members.  Each copies its conditions. */
+	if (parent != NULL && parent->rtekind == RTE_SUBQUERY)
+		edit_restrictions(root, parent, editor);
+}
