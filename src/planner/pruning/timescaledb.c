@@ -347,15 +347,24 @@ is_queried_by_chunk(PlannerInfo *root, const RelOptInfo *rel)
 	if (root->parse->limitCount == NULL || !is_timescaledb_loaded() || !may_be_hypertable(entry))
 		return false;
 
-	/* If ksid was preloaded, TimescaleDB has yet to decide.  It will refuse what cannot parse. */
+	/*
+	 * If ksid was preloaded, we run before TimescaleDB has chosen how to scan.  It then
+	 * avoids printing what would not parse, so only the rights are a risk.
+	 */
 	if (entry->inh)
 		return may_read_only_columns(root, entry->relid);
 
-	/* It passes for an empty plain table, and lacks the name that marks one to be expanded. */
+	/*
+	 * TimescaleDB has cleared "inh", and sets ctename if it will plan the chunks now.  A parent
+	 * under ONLY looks the same, except that the server has counted its pages.
+	 */
 	return rel->pages == 0 && entry->ctename == NULL;
 }
 
-/* If so, a comparison that is added to the table now would reach TimescaleDB unprotected. */
+/*
+ * Is this a hypertable divided by IDs, whose chunks TimescaleDB has yet to choose?  A
+ * comparison that is added to it after pathlist_hook() below would go unprotected.
+ */
 bool
 awaits_its_chunks(const RangeTblEntry *entry)
 {
