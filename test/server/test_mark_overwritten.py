@@ -140,7 +140,7 @@ def test_copy_in_the_header_is_no_corruption_to_the_server(new_server, needs_ext
     with server.connect() as db:
         db.rows(f"SELECT {CALL}; SELECT setval('ksid_mark', 1); SELECT nextval('ksid_mark')")
         assert db.value("SELECT cmin::text <> '0' AND ctid = '(0,1)' FROM ksid_mark")
-        if db.value("SELECT current_setting('server_version_num')::int >= 150000"):
+        if db.connection.info.server_version >= 150000:
             assert db.rows("CREATE EXTENSION amcheck; SELECT verify_heapam('ksid_mark')") == []
         reserved = db.value(RESERVED)
 

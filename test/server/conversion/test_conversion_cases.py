@@ -52,7 +52,7 @@ def test_the_call_changes_nothing(server, dbname, db):
     assert_same(dump(server, dbname), before)
     with server.connect(dbname) as other:
         other.rows("SET default_transaction_read_only = on; SET quote_all_identifiers = on")
-        if other.value("SELECT current_setting('server_version_num')::int < 190000"):
+        if other.connection.info.server_version < 190000:
             other.rows("SET standard_conforming_strings = off")
         assert statements(other, "users") == steps
 
